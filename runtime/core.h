@@ -88,6 +88,8 @@ typedef struct runner {
     slf_atomic lost_a_write; // Memory ran out while noting one.
 } runner;
 
+enum { MOST_APPROXIMATIONS = 256 };
+
 struct slf_gpu {
     slf_allocator allocator;
     slf_gpu_parameters parameters;
@@ -98,6 +100,7 @@ struct slf_gpu {
     slf_gpu_stats stats;
     LIST(slf_unknown_method *) unknown_methods;
     slf_map unknown_methods_by_key;
+    const char *approximations[MOST_APPROXIMATIONS]; // The figures say how many.
     bool attached, refuses_bad_programs;
 
     guest_access guest;

@@ -23,13 +23,6 @@ slf_status slf_execute(slf_gpu *gpu, slf_event event, slf_error *error) {
     return gpu->backend.execute(gpu->backend.self, event, error);
 }
 
-void slf_gpu_skip(slf_gpu *gpu, const slf_error *why) {
-    const slf_gpu_callbacks *callbacks = &gpu->parameters.callbacks;
-    gpu->stats.skipped_draws++;
-    if (why && callbacks->skipped)
-        callbacks->skipped(callbacks->user, why);
-}
-
 slf_status slf_execute_or_skip(slf_gpu *gpu, slf_event event, uint64_t *performed,
                                slf_error *error) {
     slf_error why;

@@ -3,8 +3,6 @@
 #include "runtime/null/null.h"
 #include "runtime/recorder.h"
 
-enum { MOST_UNKNOWN_METHODS = 1 << 16 };
-
 static slf_status set_up(slf_gpu *gpu, slf_error *error) {
     slf_gpu_parameters *parameters = &gpu->parameters;
     if (parameters->record_path) {
@@ -117,36 +115,4 @@ slf_gpu_stats slf_gpu_get_stats(slf_gpu *gpu) {
     slf_gpu_stats stats = gpu->stats;
     slf_gpu_leave(gpu);
     return stats;
-}
-
-static slf_unknown_method *find_unknown_method(slf_gpu *gpu, uint32_t engine, uint32_t method) {
-    uint64_t key = (uint64_t)engine << 32 | method;
-    slf_unknown_method *entry = map_get(&gpu->unknown_methods_by_key, key);
-    if (entry || gpu->unknown_methods.count == MOST_UNKNOWN_METHODS ||
-        !LIST_RESERVE(&gpu->allocator, &gpu->unknown_methods, 1))
-        return entry;
-    entry = slf_allocate(&gpu->allocator, sizeof *entry);
-    if (!entry || !slf_map_put(&gpu->unknown_methods_by_key, &gpu->allocator, key, entry)) {
-        slf_release(&gpu->allocator, entry);
-        return NULL;
-    }
-    *entry = (slf_unknown_method){engine, method, 0};
-    return gpu->unknown_methods.items[gpu->unknown_methods.count++] = entry;
-}
-
-// The total is always right. The list is only a report, so it may go without when memory does.
-void slf_gpu_count_unknown_method(slf_gpu *gpu, uint32_t engine, uint32_t method) {
-    gpu->stats.unknown_methods++;
-    slf_unknown_method *entry = find_unknown_method(gpu, engine, method);
-    if (entry)
-        entry->writes++;
-}
-
-size_t slf_gpu_list_unknown_methods(slf_gpu *gpu, slf_unknown_method *methods, size_t capacity) {
-    slf_gpu_enter(gpu);
-    size_t count = gpu->unknown_methods.count;
-    for (size_t i = 0; i < MIN(count, capacity); i++)
-        methods[i] = *gpu->unknown_methods.items[i];
-    slf_gpu_leave(gpu);
-    return count;
 }

@@ -1,5 +1,5 @@
-// All that a console's command processor may call, beside the mirrors and the two guest-memory
-// calls of shadelift/backend.h.
+// All that a console's command processor may call, beside what shadelift/backend.h offers a
+// back end: mirrors, views of guest memory and slf_gpu_approximate().
 //
 // A processor keeps raw registers and, at each draw, rebuilds the parts of its slf_draw whose
 // registers changed. Order, coherence, pipelining, recording and figures are done here.

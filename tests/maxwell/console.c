@@ -40,7 +40,7 @@ slf_status console_try_open(console *nx, console_options options) {
     slf_gpu_parameters parameters = {
         .allocator = options.allocator,
         .memory = {.map = map, .user = nx},
-        .callbacks = {read_clock, NULL, NULL, note_skip, note_event, nx},
+        .callbacks = {read_clock, NULL, NULL, note_skip, NULL, note_event, nx},
         .jobs.off = true,
         .flags = options.flags};
     slf_status status = slf_gpu_create(&parameters, &nx->gpu, &nx->run.fault);

@@ -70,6 +70,11 @@ static void note_skip(void *user, const slf_error *why) {
     c->skipped = *why;
 }
 
+static void note_approximation(void *user, const char *why) {
+    (void)user;
+    c->approximated = why;
+}
+
 static void observe(void *user, slf_event event) {
     (void)user;
     c->method_count += event.kind == SLF_EVENT_METHOD;
@@ -109,7 +114,7 @@ bool try_power_on(slf_gpu_parameters parameters) {
     assert_non_null(c);
     parameters.memory = (slf_guest_memory){map, .user = c};
     parameters.callbacks =
-        (slf_gpu_callbacks){NULL, note_interrupt, note_frame, note_skip, observe, c};
+        (slf_gpu_callbacks){NULL, note_interrupt, note_frame, note_skip, note_approximation, observe, c};
     slf_gsp_parameters service = {c->memory.page, open_page,  keep_event, drop_event,
                                   signal_event,   wrote_page, c};
     if (slf_gpu_create(&parameters, &c->gpu, NULL) == SLF_OK &&

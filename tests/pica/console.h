@@ -44,6 +44,7 @@ typedef struct console {
     slf_frame frames[MOST_LOGGED];
     uint32_t frame_count;
     slf_error skipped;
+    const char *approximated; // The latest reason.
     uint32_t draw_count, method_count;
     void (*on_draw)(const slf_draw *draw);
 

@@ -55,6 +55,10 @@ static void note_skip(void *user, const slf_error *why) {
     slf_buffer_format(&((ps3 *)user)->skips, "%s\n", why->message);
 }
 
+static void note_approximation(void *user, const char *why) {
+    slf_buffer_format(&((ps3 *)user)->approximations, "%s\n", why);
+}
+
 // A draw's line is cut before its programs' ids.
 static void note_event(void *user, slf_event event) {
     char text[SLF_EVENT_TEXT_SIZE];
@@ -72,7 +76,7 @@ slf_status ps3_try_open(ps3 *console, ps3_options options) {
     slf_gpu_parameters parameters = {
         .allocator = options.allocator,
         .memory = {map, wrote, holds, console},
-        .callbacks = {read_clock, note_interrupt, note_frame, note_skip,
+        .callbacks = {read_clock, note_interrupt, note_frame, note_skip, note_approximation,
                       options.observe ? options.observe : note_event, console},
         .backend = options.backend,
         .jobs.off = options.jobs_off,
@@ -108,6 +112,7 @@ void ps3_close(ps3 *console) {
         slf_gpu_destroy(console->gpu);
     slf_buffer_release(&console->events);
     slf_buffer_release(&console->skips);
+    slf_buffer_release(&console->approximations);
     free(console->local);
     free(console->main);
     free(console->labels);

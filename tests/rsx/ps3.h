@@ -51,7 +51,7 @@ typedef struct ps3 {
     slf_run run;
 
     uint64_t time;
-    slf_buffer events, skips;
+    slf_buffer events, skips, approximations;
     slf_frame frame;
     uint32_t frames;
     slf_interrupt interrupt;

@@ -100,6 +100,7 @@ static void print_stats(const scene_result *result) {
         {"signals", stats->signals},
         {"frames", stats->frames},
         {"skipped draws", stats->skipped_draws},
+        {"approximations", stats->approximations},
         {"unknown methods", stats->unknown_methods},
         {"shader look-ups", stats->shader_lookups},
         {"translations", stats->translations},

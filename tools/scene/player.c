@@ -41,6 +41,10 @@ static void report_skip(void *user, const slf_error *why) {
     tool_complain("%s: a draw is skipped: %s", ((player *)user)->line.path, why->message);
 }
 
+static void report_approximation(void *user, const char *why) {
+    tool_complain("%s: approximate: %s", ((player *)user)->line.path, why);
+}
+
 static void observe(void *user, slf_event event) {
     const scene_options *options = ((player *)user)->options;
     options->observe(options->user, event);
@@ -70,6 +74,7 @@ static slf_status power_on(player *scene) {
         .callbacks = {.clock = stopped_clock,
                       .present = note_frame,
                       .skipped = report_skip,
+                      .approximated = report_approximation,
                       .observe = options->observe ? observe : NULL,
                       .user = scene},
         .backend = options->renderer ? renderer_backend(options->renderer) : NULL,

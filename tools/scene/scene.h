@@ -52,7 +52,8 @@ typedef struct scene_result {
 } scene_result;
 
 // Says on stderr what went wrong: a bad file, a fault, a skipped draw, a failed check or a message
-// from the validation layer. `result` may be NULL.
+// from the validation layer. What is drawn approximately is said there too, and fails nothing.
+// `result` may be NULL.
 bool scene_play(const char *path, const scene_options *options, scene_result *result);
 
 #endif

@@ -67,6 +67,11 @@ typedef struct slf_backend {
                        slf_error *error);
 } slf_backend;
 
+// Says that the event at hand is performed, but not quite as the guest asked. `why` is a string
+// literal, such as "wide lines are drawn one pixel wide". The embedder hears each reason once, so
+// call it where the state is built, and not for each draw. Not from a job's thread.
+SLF_API void slf_gpu_approximate(slf_gpu *gpu, const char *why);
+
 // ---- Mirrors
 
 typedef enum slf_mirror_state {

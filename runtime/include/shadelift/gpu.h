@@ -36,6 +36,9 @@ typedef struct slf_gpu_callbacks {
     // A draw or dispatch was left out, and the stream went on. A shader that cannot be translated
     // is reported once, however many draws it costs.
     void (*skipped)(void *user, const slf_error *why);
+    // Something was drawn, but not quite as the console would. Each reason is told once, and its
+    // text lasts as long as the GPU.
+    void (*approximated)(void *user, const char *why);
     // Each event, just before it runs. What it points to lasts as it does for a back end.
     void (*observe)(void *user, slf_event event);
     void *user;
@@ -124,6 +127,7 @@ typedef struct slf_gpu_stats {
     uint64_t command_words;
     uint64_t draws, dispatches, clears, transfers, signals, frames;
     uint64_t skipped_draws, unknown_methods;
+    uint64_t approximations; // The reasons that `approximated` has been told, not the draws.
     uint64_t shader_lookups, translations; // Look-ups that reached the cache, and its misses.
     uint64_t hashed_bytes;                 // Of guest memory, to find what the CPU changed.
     uint64_t refreshed_bytes, written_back_bytes;

@@ -37,6 +37,11 @@ static void pass_skip(void *user, const slf_error *why) {
         to->skipped(to->user, why);
 }
 
+static void pass_approximation(void *user, const char *why) {
+    const slf_gpu_callbacks *to = &((slf_gcm *)user)->callbacks;
+    to->approximated(to->user, why);
+}
+
 static void pass_event(void *user, slf_event event) {
     const slf_gpu_callbacks *to = &((slf_gcm *)user)->callbacks;
     to->observe(to->user, event);
@@ -56,9 +61,14 @@ static slf_status clear_system_area(slf_gcm *gcm, slf_error *error) {
 static slf_status set_up(slf_gcm *gcm, slf_gpu_parameters gpu, slf_error *error) {
     const slf_gpu_callbacks *own = &gcm->callbacks;
     gpu.memory = slf_gcm_memory(gcm);
-    gpu.callbacks = (slf_gpu_callbacks){own->clock ? pass_clock : NULL,   pass_interrupt,
-                                        own->present ? pass_frame : NULL, pass_skip,
-                                        own->observe ? pass_event : NULL, gcm};
+    gpu.callbacks =
+        (slf_gpu_callbacks){.clock = own->clock ? pass_clock : NULL,
+                            .interrupt = pass_interrupt,
+                            .present = own->present ? pass_frame : NULL,
+                            .skipped = pass_skip,
+                            .approximated = own->approximated ? pass_approximation : NULL,
+                            .observe = own->observe ? pass_event : NULL,
+                            .user = gcm};
     slf_rsx_parameters rsx = {SLF_RSX_WAIT_AT_SELF_JUMP | SLF_RSX_SKIP_BAD_PROGRAMS,
                               effective(system_address(gcm, SYSTEM_CONTROL))};
     TRY(slf_gpu_create(&gpu, &gcm->gpu, error));
