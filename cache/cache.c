@@ -102,3 +102,13 @@ slf_cache_counters slf_cache_count(slf_cache *cache) {
         slf_folder_count(cache->store.folder, &counters);
     return counters;
 }
+
+void slf_shader_hold(const slf_shader *shader) {
+    if (shader && shader->holds)
+        shared_add(shader->holds, UINT64_MAX);
+}
+
+void slf_shader_release(const slf_shader *shader) {
+    if (shader && shader->holds)
+        shared_add(shader->holds, 1);
+}

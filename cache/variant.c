@@ -110,6 +110,7 @@ static slf_status unpack_variant(record_store *store, record_pointer record,
     const translation_head *head = (const void *)payload.data;
     made->conditions = head->conditions;
     made->view.code_size = head->code_size;
+    shader->holds = &made->releases;
     shader->id = header_of(record).key;
     shader->recipe = slf_recipe_key(shader->id, answers_of(made));
     shader->key = slf_shader_key(shader->recipe, &made->conditions);

@@ -17,7 +17,8 @@ typedef struct shader_view {
 // One outcome of translating. Only `view.next` ever changes, under the program's mutex.
 typedef struct shader_variant {
     host_conditions conditions;
-    shader_view view;         // As translated. A failure has only its answers.
+    shader_view view; // As translated. A failure has only its answers.
+    slf_atomic releases;
     const slf_error *failure; // NULL if it translated.
     const struct shader_variant *older;
 } shader_variant;

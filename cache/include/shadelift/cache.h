@@ -52,7 +52,7 @@ SLF_API uint64_t slf_constants_hash(slf_bytes constants);
 SLF_API slf_status slf_cache_add_override(slf_cache *cache, const slf_override *replacement,
                                           slf_error *error);
 
-// One variant of one program. It never changes, and lasts until the cache is closed.
+// One variant of one program. It never changes, and lasts for as long as it is held.
 typedef struct slf_shader {
     slf_hash id; // The program's.
     // The program and the guest state that it consulted. It holds nothing of the host, so a
@@ -63,7 +63,15 @@ typedef struct slf_shader {
     slf_hash key;
     slf_translation translation;
     bool overridden;
+    void *holds; // The cache's own. NULL in a shader that no cache made.
 } slf_shader;
+
+// Each shader that a call gives comes with one hold. While it has any, it stays in place and an
+// equal request gives the same pointer; after that the cache may free it and use the address again.
+// Closing the cache frees every shader, held or not. These two take no lock, and accept NULL and
+// shaders that no cache made. Add a hold only while another is sure to last.
+SLF_API void slf_shader_hold(const slf_shader *shader);
+SLF_API void slf_shader_release(const slf_shader *shader);
 
 // As slf_translate, but it translates only what neither the cache nor its tables hold. A failed
 // translation is remembered too. The request's state is asked on this thread, and must not call the
