@@ -9,7 +9,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/thread.h"
-#include "runtime/processor.h"
+#include "runtime/work.h"
 
 // Working memory that only grows.
 typedef LIST(uint8_t) scratch;
@@ -58,7 +58,8 @@ typedef struct landing_queue {
 
 typedef struct snapshot_store {
     slf_arena data, blocks;
-    size_t data_bytes, block_bytes;
+    size_t data_bytes, block_bytes; // The second counts held shaders too.
+    struct variant *held_variants;
     slf_map blocks_by_hash, programs_by_hash;
     slf_snapshot_age age;
     uint64_t last_serial;
@@ -69,7 +70,8 @@ typedef struct snapshot_store {
 typedef struct runner {
     slf_processor processor;
     uint64_t budget;
-    uint64_t bytes_spent; // Of SLF_RUNAWAY_BYTES.
+    slf_limits limits;
+    int64_t work_left; // Negative once some is owed. Between runs it is as good as endless.
     slf_run outcome;
     bool holds_fault; // `outcome` is a fault that no caller has seen.
     bool paused, parsing;
@@ -115,6 +117,11 @@ static inline bool gpu_tracks(const slf_gpu *gpu) {
     return gpu->parameters.flags & SLF_GPU_TRACKING;
 }
 
+// For work that is small, or that cannot be refused where it is done.
+static inline void gpu_owe(slf_gpu *gpu, uint64_t work) {
+    gpu->run.work_left -= (int64_t)work;
+}
+
 static inline void gpu_observe(slf_gpu *gpu, slf_event event) {
     if (UNLIKELY(gpu->parameters.callbacks.observe))
         gpu->parameters.callbacks.observe(gpu->parameters.callbacks.user, event);
@@ -144,7 +151,7 @@ void slf_mirrors_init(mirror_set *mirrors);
 
 // The CPU may have written anything, or has said what.
 void slf_begin_epoch(slf_gpu *gpu);
-bool slf_is_mirrored(const slf_gpu *gpu, host_span span);
+bool slf_is_mirrored(slf_gpu *gpu, host_span span);
 void slf_spoil_mirrors(slf_gpu *gpu, host_span span);
 void slf_spoil_all_mirrors(slf_gpu *gpu);
 
@@ -184,6 +191,10 @@ slf_status slf_execute_or_skip(slf_gpu *gpu, slf_event event, uint64_t *performe
 // Fills memory with copies of a pattern, the last perhaps cut short.
 void slf_repeat(uint8_t *to, size_t size, const uint8_t *pattern, size_t pattern_size);
 
+// Room for a transfer on the CPU, paid for by its size.
+slf_status slf_stage_transfer(slf_gpu *gpu, scratch *memory, uint64_t size, uint8_t **bytes,
+                              slf_error *error);
+
 slf_status slf_check_transfer(slf_event event, slf_error *error);
 slf_status slf_transfer_on_cpu(slf_gpu *gpu, slf_event event, slf_error *error);
 slf_status slf_clear_on_cpu(slf_gpu *gpu, const slf_clear *clear, slf_error *error);
@@ -192,6 +203,9 @@ slf_status slf_blit_on_cpu(slf_gpu *gpu, const slf_blit *blit, slf_error *error)
 
 // Memory that lasts as long as the blocks. NULL when it runs out.
 void *slf_take_lasting(slf_gpu *gpu, size_t size);
+
+// Forgets every program, and gives its shaders back to the cache.
+void slf_forget_programs(slf_gpu *gpu);
 
 void slf_runner_work(void *user); // The worker's job, given the GPU.
 void slf_read_mailbox(slf_gpu *gpu);

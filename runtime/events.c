@@ -1,22 +1,6 @@
 // Sends each event to the observer, and then to whoever performs it.
 #include "runtime/core.h"
 
-// What things count for towards SLF_RUNAWAY_BYTES.
-enum { VERTEX_BYTES = 16, GROUP_BYTES = 256, BLIT_PIXEL_BYTES = 16, LEAST_LINE_BYTES = 64 };
-
-// A product, or else any number that is too much to spend.
-static uint64_t times(uint64_t count, uint32_t factor) {
-    return count > UINT32_MAX ? UINT64_MAX : count * factor;
-}
-
-slf_status slf_gpu_spend(slf_gpu *gpu, uint64_t bytes, slf_error *error) {
-    if (UNLIKELY(bytes > SLF_RUNAWAY_BYTES - gpu->run.bytes_spent))
-        return slf_fail(error, SLF_ERROR_LIMIT, "the stream asks for over %u GiB of work at once",
-                        (unsigned)(SLF_RUNAWAY_BYTES >> 30));
-    gpu->run.bytes_spent += bytes;
-    return SLF_OK;
-}
-
 slf_status slf_execute(slf_gpu *gpu, slf_event event, slf_error *error) {
     gpu_observe(gpu, event);
     gpu->queue.has_unsubmitted_work = true;
@@ -43,8 +27,10 @@ slf_status slf_execute_or_skip(slf_gpu *gpu, slf_event event, uint64_t *performe
 }
 
 slf_status slf_gpu_draw(slf_gpu *gpu, slf_draw *draw, slf_error *error) {
-    uint64_t vertices = (uint64_t)draw->count * draw->instance_count;
-    TRY(slf_gpu_spend(gpu, times(vertices, VERTEX_BYTES), error));
+    if (UNLIKELY(draw->count > gpu->run.limits.vertices))
+        return slf_fail(error, SLF_ERROR_LIMIT, "a draw of %u vertices is past the limit of %u",
+                        draw->count, gpu->run.limits.vertices);
+    TRY(slf_gpu_spend(gpu, (uint64_t)draw->count * draw->instance_count * WORK_OF_VERTEX, error));
     slf_draw *last = &gpu->snapshots.last_draw;
     uint32_t changed = gpu->snapshots.changed;
 #define COMPARE(member, bit)            \
@@ -72,53 +58,9 @@ slf_status slf_gpu_draw(slf_gpu *gpu, slf_draw *draw, slf_error *error) {
                                error);
 }
 
-static slf_status dispatch(slf_gpu *gpu, slf_event event, slf_error *error) {
-    const uint32_t *groups = event.dispatch->groups;
-    uint64_t count = times((uint64_t)groups[0] * groups[1], groups[2]);
-    TRY(slf_gpu_spend(gpu, times(count, GROUP_BYTES), error));
-    return slf_execute_or_skip(gpu, event, &gpu->stats.dispatches, error);
-}
-
-static uint64_t pixel_bytes(const slf_image *image) {
-    return (uint64_t)slf_describe_format(image->format).block_bytes << image->samples_log2;
-}
-
-static uint64_t line_bytes(uint64_t size, uint64_t count) {
-    return MAX(size, LEAST_LINE_BYTES) * count;
-}
-
-static uint64_t clear_bytes(const slf_clear *clear) {
-    const slf_targets *targets = clear->targets;
-    uint64_t pixel =
-        clear->clears_depth || clear->stencil_mask ? pixel_bytes(&targets->depth.image) : 0;
-    for (uint32_t i = 0; i < targets->color_count; i++)
-        pixel += clear->color_masks[i] ? pixel_bytes(&targets->colors[i].image) : 0;
-    return line_bytes(pixel * clear->area.width, (uint64_t)clear->area.height * clear->layer_count);
-}
-
-// Of a transfer that has been checked.
-static uint64_t transfer_bytes(slf_event event) {
-    switch (event.kind) {
-    case SLF_EVENT_CLEAR: return clear_bytes(event.clear);
-    case SLF_EVENT_FILL: return event.fill->to.size;
-    case SLF_EVENT_COPY:
-        return event.copy->line_size ? line_bytes(event.copy->line_size, event.copy->line_count)
-                                     : 0;
-    case SLF_EVENT_COPY_IMAGE: {
-        const slf_box *box = &event.image_copy->box;
-        return line_bytes(pixel_bytes(&event.image_copy->to) * box->width,
-                          (uint64_t)box->height * box->depth);
-    }
-    case SLF_EVENT_BLIT:
-        return line_bytes((uint64_t)event.blit->area.width * BLIT_PIXEL_BYTES,
-                          event.blit->area.height);
-    default: return event.upload->bytes.size;
-    }
-}
-
 static slf_status transfer(slf_gpu *gpu, slf_event event, slf_error *error) {
     TRY(slf_check_transfer(event, error));
-    TRY(slf_gpu_spend(gpu, transfer_bytes(event), error));
+    TRY(slf_gpu_spend(gpu, slf_work_of(event), error));
     gpu_observe(gpu, event);
     ++*(event.kind == SLF_EVENT_CLEAR ? &gpu->stats.clears : &gpu->stats.transfers);
     bool taken = false;
@@ -139,16 +81,13 @@ static slf_status present(slf_gpu *gpu, slf_event event, slf_error *error) {
 }
 
 slf_status slf_gpu_emit(slf_gpu *gpu, slf_event event, slf_error *error) {
+    if (event.kind >= SLF_EVENT_CLEAR && event.kind <= SLF_EVENT_BLIT)
+        return transfer(gpu, event, error);
+    TRY(slf_gpu_spend(gpu, slf_work_of(event), error));
     switch (event.kind) {
-    case SLF_EVENT_DISPATCH: return dispatch(gpu, event, error);
+    case SLF_EVENT_DISPATCH: return slf_execute_or_skip(gpu, event, &gpu->stats.dispatches, error);
     case SLF_EVENT_SEEK_FEEDBACK: return slf_execute(gpu, event, error);
     case SLF_EVENT_PRESENT: return present(gpu, event, error);
-    case SLF_EVENT_CLEAR:
-    case SLF_EVENT_UPLOAD:
-    case SLF_EVENT_FILL:
-    case SLF_EVENT_COPY:
-    case SLF_EVENT_COPY_IMAGE:
-    case SLF_EVENT_BLIT: return transfer(gpu, event, error);
     case SLF_EVENT_RELEASE:
     case SLF_EVENT_REPORT:
         gpu_observe(gpu, event);

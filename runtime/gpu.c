@@ -51,6 +51,8 @@ slf_status slf_gpu_create(const slf_gpu_parameters *parameters, slf_gpu **made, 
                                       .blocks.allocator = gpu->allocator,
                                       .age = {1, 1},
                                       .changed = SLF_CHANGED_ALL};
+    gpu->run.limits = DEFAULT_LIMITS;
+    gpu->run.work_left = INT64_MAX;
     slf_mirrors_init(&gpu->mirrors);
     slf_mutex_init(&gpu->run.mailbox_lock);
 
@@ -72,6 +74,7 @@ void slf_gpu_destroy(slf_gpu *gpu) {
     if (gpu->attached && gpu->backend.detach)
         gpu->backend.detach(gpu->backend.self);
     slf_release_queue(gpu);
+    slf_forget_programs(gpu);
     slf_recorder_close(gpu->recorder);
     slf_translator_destroy(gpu->translator);
     slf_cache_close(gpu->own_cache);

@@ -33,6 +33,7 @@ static NEVER_INLINE bool ask_embedder(slf_gpu *gpu, slf_range range, slf_access 
                                       struct remembered_mapping *mapping) {
     if (!slf_space_name(slf_address_space(range.address)))
         return false;
+    gpu_owe(gpu, WORK_OF_MAPPING);
     const slf_guest_memory *memory = &gpu->parameters.memory;
     uint64_t left_in_space = slf_address_offset(UINT64_MAX) - slf_address_offset(range.address);
     uint64_t size = MIN(range.size, left_in_space);
@@ -126,6 +127,7 @@ static slf_status make_contiguous(slf_gpu *gpu, slf_range range, slf_access acce
         return SLF_OK;
     }
     TRY(slf_guest_check(gpu, range, access, error));
+    TRY(slf_gpu_spend(gpu, range.size, error));
     *bytes = scratch_reserve(gpu, spare, range.size);
     return *bytes ? copy_out(gpu, range, *bytes, error) : fail_for_memory(error);
 }
@@ -151,6 +153,7 @@ slf_status slf_guest_read(slf_gpu *gpu, slf_address from, void *to, size_t size,
 slf_status slf_guest_span(slf_gpu *gpu, slf_range range, slf_bytes *span, slf_error *error) {
     slf_range rest = range;
     host_span first;
+    TRY(slf_gpu_spend(gpu, 0, error));
     if (!slf_next_span(gpu, &rest, SLF_ACCESS_READ, &first))
         return slf_fail_unmapped(error, range.address, SLF_ACCESS_READ);
     *span = (slf_bytes){first.bytes, (size_t)first.size};

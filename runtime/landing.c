@@ -56,6 +56,7 @@ static slf_status check_counter(uint32_t counter, uint32_t index, slf_error *err
 slf_status slf_gpu_reset_counter(slf_gpu *gpu, slf_counter counter, uint32_t index,
                                  slf_error *error) {
     TRY(check_counter(counter, index, error));
+    TRY(slf_gpu_spend(gpu, WORK_OF_EVENT, error));
     uint64_t *origin = &gpu->queue.counter_origins[counter][index];
     TRY(defer(gpu, (deferred){.kind = DEFERRED_RESET, .counter_origin = origin}, error));
     return count_into_last(gpu, (slf_count){(uint8_t)counter, (uint8_t)index, NULL}, error);
@@ -102,11 +103,13 @@ slf_status slf_queue_signal(slf_gpu *gpu, const slf_signal *signal, slf_error *e
     return count_into_last(gpu, (slf_count){signal->counter, signal->counter_index, NULL}, error);
 }
 
-static const deferred *latest_signal_in(const landing_queue *queue, host_span span) {
+static const deferred *latest_signal_in(slf_gpu *gpu, host_span span) {
+    const landing_queue *queue = &gpu->queue;
     uintptr_t begin = (uintptr_t)span.bytes, end = begin + (uintptr_t)span.size;
     bool possible = false;
     for (uintptr_t page = begin >> PAGE_BITS; !possible && page <= (end - 1) >> PAGE_BITS; page++)
         possible = bit_is_set(queue->signal_pages[filter_bit(page) / 64], filter_bit(page) % 64);
+    gpu_owe(gpu, possible ? queue->length * WORK_OF_LOOK : 0);
     const deferred *latest = NULL;
     for (const deferred *node = queue->first; possible && node; node = node->next)
         if (node->kind == DEFERRED_SIGNAL && (uintptr_t)node->host < end &&
@@ -116,7 +119,7 @@ static const deferred *latest_signal_in(const landing_queue *queue, host_span sp
 }
 
 bool slf_has_queued_signal(slf_gpu *gpu, host_span span) {
-    return gpu->queue.signals && latest_signal_in(&gpu->queue, span);
+    return gpu->queue.signals && latest_signal_in(gpu, span);
 }
 
 // Copies from the latest queued signal there, if that alone decides all of the bytes.
@@ -124,7 +127,7 @@ static bool peek_at_signal(slf_gpu *gpu, slf_range range, void *to) {
     host_span span;
     if (!gpu->queue.signals || !slf_next_span(gpu, &range, SLF_ACCESS_READ, &span) || range.size)
         return false;
-    const deferred *node = latest_signal_in(&gpu->queue, span);
+    const deferred *node = latest_signal_in(gpu, span);
     if (!node)
         return false;
     const slf_signal *signal = &node->signal;
@@ -254,7 +257,10 @@ slf_status slf_land_submitted(slf_gpu *gpu, uint64_t nanoseconds, slf_error *err
 
 slf_status slf_gpu_land(slf_gpu *gpu, slf_error *error) {
     TRY(slf_submit_work(gpu, error));
-    gpu->stats.stalls += gpu->run.parsing && gpu->queue.finished != gpu->queue.submitted;
+    if (gpu->run.parsing && gpu->queue.finished != gpu->queue.submitted) {
+        gpu->stats.stalls++;
+        gpu_owe(gpu, WORK_OF_STALL);
+    }
     return slf_land_submitted(gpu, UINT64_MAX, error);
 }
 

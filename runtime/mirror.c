@@ -72,7 +72,7 @@ void slf_spoil_mirror(mirror *subject, extent bytes) {
     leave_current(subject, SLF_MIRROR_STALE);
 }
 
-bool slf_is_mirrored(const slf_gpu *gpu, host_span span) {
+bool slf_is_mirrored(slf_gpu *gpu, host_span span) {
     overlap_walk walk = walk_overlaps(gpu, span);
     return next_overlap(&walk);
 }
@@ -124,17 +124,22 @@ bool slf_note_cpu_write(slf_gpu *gpu, slf_range range) {
     return noted;
 }
 
+static void count_as_hashed(const mirror *subject) {
+    subject->gpu->stats.hashed_bytes += subject->shown.range.size;
+    gpu_owe(subject->gpu, subject->shown.range.size / HASHED_BYTES_IN_A_UNIT);
+}
+
 static uint64_t hash_spans(mirror *subject) {
     uint64_t hash = 0;
     for (size_t i = 0; i < subject->spans.count; i++)
         hash =
             slf_hash64(subject->spans.items[i].bytes, (size_t)subject->spans.items[i].size, hash);
-    subject->gpu->stats.hashed_bytes += subject->shown.range.size;
+    count_as_hashed(subject);
     return hash;
 }
 
 static bool matches_base(mirror *subject) {
-    subject->gpu->stats.hashed_bytes += subject->shown.range.size;
+    count_as_hashed(subject);
     const uint8_t *base = subject->base;
     for (size_t i = 0; i < subject->spans.count; base += subject->spans.items[i++].size)
         if (memcmp(base, subject->spans.items[i].bytes, (size_t)subject->spans.items[i].size) != 0)
@@ -193,6 +198,7 @@ slf_status slf_mirror_read(slf_mirror *shown, slf_mirror_contents *contents, slf
     TRY(take_stock(subject, error));
     TRY(slf_land_range(gpu, shown->range, error));
     extent changed = shown->state == SLF_MIRROR_STALE ? subject->stale : whole(subject);
+    TRY(slf_gpu_spend(gpu, changed.end - changed.begin, error));
     // The hash comes first, so that a write which races with the upload is seen next time.
     if (subject->knows != KNOWS_BASE && !gpu_tracks(gpu)) {
         // A large buffer that the stream patches again and again is not hashed each time. The next

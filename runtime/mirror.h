@@ -84,7 +84,7 @@ enum { STRETCH_BITS = 14 };
 
 // Visits every mirror that shares bytes with a span, once for each stretch that they share.
 typedef struct overlap_walk {
-    const slf_map *index;
+    slf_gpu *gpu;
     uintptr_t begin, end, stretch;
     const mirror_link *next;
 
@@ -94,16 +94,16 @@ typedef struct overlap_walk {
 } overlap_walk;
 
 // The span is not empty.
-static inline overlap_walk walk_overlaps(const slf_gpu *gpu, host_span span) {
-    const slf_map *index = &gpu->mirrors.index;
+static inline overlap_walk walk_overlaps(slf_gpu *gpu, host_span span) {
     uintptr_t begin = (uintptr_t)span.bytes, stretch = begin >> STRETCH_BITS;
-    return (overlap_walk){index, begin, begin + (uintptr_t)span.size, stretch,
-                          .next = map_get(index, stretch)};
+    return (overlap_walk){gpu, begin, begin + (uintptr_t)span.size, stretch,
+                          .next = map_get(&gpu->mirrors.index, stretch)};
 }
 
 static inline bool next_overlap(overlap_walk *walk) {
     for (;;) {
         for (const mirror_link *link = walk->next; link; link = link->next) {
+            gpu_owe(walk->gpu, WORK_OF_LOOK);
             if (link->begin >= walk->end || link->begin + link->size <= walk->begin)
                 continue;
             uintptr_t begin = MAX(link->begin, walk->begin);
@@ -117,7 +117,8 @@ static inline bool next_overlap(overlap_walk *walk) {
         }
         if (walk->stretch == (walk->end - 1) >> STRETCH_BITS)
             return false;
-        walk->next = map_get(walk->index, ++walk->stretch);
+        gpu_owe(walk->gpu, WORK_OF_LOOK);
+        walk->next = map_get(&walk->gpu->mirrors.index, ++walk->stretch);
     }
 }
 

@@ -21,6 +21,21 @@ void slf_gpu_leave(slf_gpu *gpu);
 const slf_gpu_parameters *slf_gpu_parameters_of(const slf_gpu *gpu); // Its allocator is not NULL.
 uint64_t slf_gpu_time(slf_gpu *gpu);
 
+// What one submit or resume may ask for. Each is far above what the console could do in a frame.
+typedef struct slf_limits {
+    uint64_t work;     // In the units of runtime/work.h; whole GiB.
+    uint32_t words;    // When the embedder sets no budget.
+    uint32_t vertices; // Of each instance of one draw.
+} slf_limits;
+
+// A GPU starts with the Switch's.
+void slf_gpu_set_limits(slf_gpu *gpu, slf_limits limits);
+
+// Pays for work of the processor's own before it is done, or refuses it and all else in this run.
+// Events, snapshots, shaders and guest memory pay for themselves. Spending 0 asks whether any is
+// left, which a loop must do if it neither makes events nor fetches commands.
+slf_status slf_gpu_spend(slf_gpu *gpu, uint64_t work, slf_error *error);
+
 typedef struct slf_processor {
     void *self;
     // Reads commands from where it stopped, taking one from the budget for each word or macro step.
@@ -118,11 +133,12 @@ void *slf_gpu_new_data(slf_gpu *gpu, slf_data *data, size_t size);
 
 // ---- Shaders
 
-// A program's bytes, with the variants that have been made of it.
+// A program's bytes, with the variants that have been made of it. Both last until LOST_EVERYTHING,
+// after which their addresses may be used again.
 typedef struct slf_guest_program slf_guest_program;
 
 // Finds the program by a hash of its bytes, which it copies. So cut `code` and `companion` to what
-// the program reads (slf_identify() can tell), and keep the result until they change.
+// the program reads (see below), and keep the result until they change.
 slf_status slf_gpu_find_program(slf_gpu *gpu, const slf_program *program, slf_guest_program **found,
                                 slf_error *error);
 
@@ -135,7 +151,12 @@ slf_status slf_gpu_select_shader(slf_gpu *gpu, slf_guest_program *program, slf_s
 // From now on, bytes that are no program at all make slf_gpu_select_shader() fail instead.
 void slf_gpu_refuse_bad_programs(slf_gpu *gpu);
 
-// For slf_identify() and the interpreter, with the options that shaders are made with.
+// Cuts `program->code` to what the program reads. If it is no program the code stays as it is, and
+// the cache will say what is wrong with it.
+slf_status slf_gpu_measure_program(slf_gpu *gpu, slf_program *program, bool *measured,
+                                   slf_error *error);
+
+// For the interpreter, with the options that shaders are made with.
 slf_translator *slf_gpu_translator(slf_gpu *gpu);
 slf_options slf_gpu_shader_options(const slf_gpu *gpu, slf_stage stage);
 
@@ -143,10 +164,6 @@ slf_options slf_gpu_shader_options(const slf_gpu *gpu, slf_stage stage);
 
 // Fills in `draw->changed`, by comparing pointers with the last draw's.
 slf_status slf_gpu_draw(slf_gpu *gpu, slf_draw *draw, slf_error *error);
-
-// Counts work of the processor's own towards SLF_RUNAWAY_BYTES, or refuses it. Events count
-// themselves.
-slf_status slf_gpu_spend(slf_gpu *gpu, uint64_t bytes, slf_error *error);
 
 // Counts a draw or dispatch that is left out, and reports why unless that is NULL.
 void slf_gpu_skip(slf_gpu *gpu, const slf_error *why);
@@ -156,7 +173,7 @@ slf_status slf_gpu_load_constants(slf_gpu *gpu, const slf_upload *upload, const 
                                   slf_error *error);
 
 // Any other event, such as (slf_event){SLF_EVENT_FILL, .fill = &fill}, but not constants, a count,
-// an acquire or a method. Transfers are checked here, and one that fails has written nothing.
+// an acquire or a method. Transfers are checked here, and one that is refused then has written nothing.
 slf_status slf_gpu_emit(slf_gpu *gpu, slf_event event, slf_error *error);
 
 // Later reports of the counter start again from zero.

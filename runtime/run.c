@@ -26,11 +26,11 @@ static void note_failure(runner *run, const slf_error *error) {
 static void parse(slf_gpu *gpu) {
     runner *run = &gpu->run;
     uint64_t start = slf_clock_nanoseconds(), landing_before = gpu->stats.land_nanoseconds;
-    uint64_t allowed = run->budget ? run->budget : SLF_RUNAWAY_WORDS, budget = allowed;
+    uint64_t allowed = run->budget ? run->budget : run->limits.words, budget = allowed;
     slf_run outcome = {0};
 
     run->parsing = true;
-    run->bytes_spent = 0;
+    run->work_left = (int64_t)run->limits.work;
     slf_begin_epoch(gpu);
     if (shared_load(&run->lost_a_write)) {
         shared_store(&run->lost_a_write, 0);
@@ -41,12 +41,13 @@ static void parse(slf_gpu *gpu) {
         outcome.state = run->processor.run(run->processor.self, &budget, &outcome);
     }
     run->parsing = false;
+    run->work_left = INT64_MAX;
     gpu->stats.command_words += allowed - budget;
 
     if (outcome.state == SLF_RUN_OUT_OF_BUDGET && !run->budget) {
         outcome.state = SLF_RUN_FAULT;
-        slf_fail(&outcome.fault, SLF_ERROR_LIMIT, "the stream has not ended after %d words",
-                 SLF_RUNAWAY_WORDS);
+        slf_fail(&outcome.fault, SLF_ERROR_LIMIT, "the stream has not ended after %u words",
+                 run->limits.words);
         outcome.fault.offset = slf_address_offset(outcome.position);
     }
     if (outcome.state == SLF_RUN_FAULT && run->processor.abandon)

@@ -4,6 +4,7 @@
 
 typedef struct variant {
     struct variant *next; // Used less lately.
+    struct variant *held_before;
     const slf_shader *shader;
 } variant;
 
@@ -27,6 +28,31 @@ slf_options slf_gpu_shader_options(const slf_gpu *gpu, slf_stage stage) {
     return (slf_options){.flags = backend->shader_options | gpu->parameters.shader_options,
                          .missing_features = backend->missing_features,
                          .layout = backend->layouts ? &backend->layouts[stage] : NULL};
+}
+
+static uint64_t code_size(const slf_program *program) {
+    return program->code.size + program->companion.size + program->constants.size;
+}
+
+// A few bytes can stand for a huge program, so the translator's time is what counts. One call counts
+// for only so much, since the host may have slept through it.
+static void owe_time_since(slf_gpu *gpu, uint64_t start) {
+    enum { MOST_NANOSECONDS = 1 << 27 };
+    uint64_t nanoseconds = slf_clock_nanoseconds() - start;
+    gpu_owe(gpu, MIN(nanoseconds, MOST_NANOSECONDS));
+}
+
+slf_status slf_gpu_measure_program(slf_gpu *gpu, slf_program *program, bool *measured,
+                                   slf_error *error) {
+    slf_identity identity;
+    TRY(slf_gpu_spend(gpu, code_size(program), error));
+    uint64_t start = slf_clock_nanoseconds();
+    slf_status status = slf_identify(gpu->translator, program, &identity, NULL);
+    owe_time_since(gpu, start);
+    *measured = status == SLF_OK;
+    if (*measured)
+        program->code.size = identity.code_size;
+    return status == SLF_ERROR_MEMORY ? fail_for_memory(error) : SLF_OK;
 }
 
 static slf_bytes answer_bytes(const slf_program *program) {
@@ -66,6 +92,7 @@ static bool copy_bytes(slf_gpu *gpu, slf_bytes *bytes) {
 slf_status slf_gpu_find_program(slf_gpu *gpu, const slf_program *program, slf_guest_program **found,
                                 slf_error *error) {
     slf_map *programs = &gpu->snapshots.programs_by_hash;
+    gpu_owe(gpu, code_size(program));
     uint64_t hash = hash_program(program);
     slf_guest_program *first = map_get(programs, hash);
     for (*found = first; *found; *found = (*found)->same_hash)
@@ -104,19 +131,31 @@ static void move_to_front(slf_guest_program *program, variant **place) {
     program->variants = moved;
 }
 
+// Takes over the hold that the cache gave.
 static slf_status add_variant(slf_gpu *gpu, slf_guest_program *program, const slf_shader *shader,
                               slf_error *error) {
-    for (variant *known = program->variants; known; known = known->next)
-        if (known->shader == shader)
-            return SLF_OK;
-    variant *added = slf_take_lasting(gpu, sizeof *added);
-    if (!added)
-        return fail_for_memory(error);
-    *added = (variant){program->variants, shader};
-    program->variants = added;
+    snapshot_store *store = &gpu->snapshots;
+    variant *known = program->variants;
+    while (known && known->shader != shader)
+        known = known->next;
+    variant *added = known ? NULL : slf_take_lasting(gpu, sizeof *added);
+    if (!added) {
+        slf_shader_release(shader);
+        return known ? SLF_OK : fail_for_memory(error);
+    }
+    *added = (variant){program->variants, store->held_variants, shader};
+    program->variants = store->held_variants = added;
+    store->block_bytes += sizeof *shader + shader->translation.spirv_size;
     if (gpu->backend.prepare)
         gpu->backend.prepare(gpu->backend.self, shader);
     return SLF_OK;
+}
+
+void slf_forget_programs(slf_gpu *gpu) {
+    snapshot_store *store = &gpu->snapshots;
+    for (; store->held_variants; store->held_variants = store->held_variants->held_before)
+        slf_shader_release(store->held_variants->shader);
+    slf_map_clear(&store->programs_by_hash);
 }
 
 static void report_once(slf_gpu *gpu, slf_guest_program *program, const slf_error *why) {
@@ -132,15 +171,21 @@ static NEVER_INLINE slf_status ask_cache(slf_gpu *gpu, slf_guest_program *progra
     slf_cache *cache = gpu->parameters.cache;
     slf_request request = {program->program, state,
                            slf_gpu_shader_options(gpu, program->program.stage)};
+    TRY(slf_gpu_spend(gpu, WORK_OF_EVENT + code_size(&request.program), error));
     uint64_t translations_before = slf_cache_count(cache).translations;
+    uint64_t start = slf_clock_nanoseconds();
     slf_error why;
+    *shader = NULL;
     slf_status status = slf_cache_translate(cache, &request, shader, &why);
     gpu->stats.shader_lookups++;
-    gpu->stats.translations += slf_cache_count(cache).translations != translations_before;
-    if (status == SLF_OK)
-        return add_variant(gpu, program, *shader, error);
+    if (slf_cache_count(cache).translations != translations_before) {
+        gpu->stats.translations++;
+        owe_time_since(gpu, start);
+    }
+    if (status == SLF_OK && add_variant(gpu, program, *shader, error) == SLF_OK)
+        return SLF_OK;
     *shader = NULL;
-    if (status == SLF_ERROR_MEMORY)
+    if (status == SLF_OK || status == SLF_ERROR_MEMORY)
         return fail_for_memory(error);
     if (gpu->refuses_bad_programs && (status == SLF_ERROR_MALFORMED || status == SLF_ERROR_LIMIT))
         return slf_fail(error, SLF_ERROR_MALFORMED, "the %s program is not one (%s)",
@@ -157,6 +202,7 @@ slf_status slf_gpu_select_shader(slf_gpu *gpu, slf_guest_program *program, slf_s
             move_to_front(program, place);
             return SLF_OK;
         }
+        gpu_owe(gpu, WORK_OF_LOOK * (uint64_t)(*place)->shader->translation.answer_count);
     }
     return ask_cache(gpu, program, state, shader, error);
 }

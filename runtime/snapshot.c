@@ -2,9 +2,9 @@
 #include "base/hash.h"
 #include "runtime/core.h"
 
-// Data is recycled while it is still in the processor's cache. Blocks are recycled only so that a
-// stream which never repeats itself cannot grow without end.
-enum { DATA_BYTES_TO_RECYCLE = 256 << 10, BLOCK_BYTES_TO_RECYCLE = 16 << 20 };
+// Data is recycled while it is still in the processor's cache. Blocks, programs and their shaders
+// are recycled only so that a stream which never repeats itself cannot grow without end.
+enum { DATA_BYTES_TO_RECYCLE = 256 << 10, BLOCK_BYTES_TO_RECYCLE = 32 << 20 };
 
 typedef struct stored_block {
     struct stored_block *same_hash;
@@ -17,20 +17,22 @@ static NEVER_INLINE void recycle(slf_gpu *gpu) {
     if (gpu->backend.release)
         gpu->backend.release(gpu->backend.self);
     slf_arena_reset(&store->data);
+    gpu_owe(gpu, store->data_bytes);
     store->data_bytes = 0;
     store->age.data++;
     store->changed = SLF_CHANGED_ALL;
     if (store->block_bytes < BLOCK_BYTES_TO_RECYCLE)
         return;
+    slf_forget_programs(gpu);
     slf_arena_reset(&store->blocks);
     slf_map_clear(&store->blocks_by_hash);
-    slf_map_clear(&store->programs_by_hash);
     store->block_bytes = 0;
     store->age.blocks++;
 }
 
 slf_loss slf_gpu_begin_snapshot(slf_gpu *gpu, slf_snapshot_age *age) {
     snapshot_store *store = &gpu->snapshots;
+    gpu_owe(gpu, WORK_OF_SNAPSHOT);
     if (UNLIKELY(store->data_bytes >= DATA_BYTES_TO_RECYCLE ||
                  store->block_bytes >= BLOCK_BYTES_TO_RECYCLE))
         recycle(gpu);
@@ -52,6 +54,7 @@ void *slf_take_lasting(slf_gpu *gpu, size_t size) {
 
 const void *slf_gpu_block(slf_gpu *gpu, const void *state, size_t size) {
     snapshot_store *store = &gpu->snapshots;
+    gpu_owe(gpu, size);
     uint64_t hash = slf_hash64(state, size, 0);
     stored_block *first = map_get(&store->blocks_by_hash, hash);
     for (stored_block *block = first; block; block = block->same_hash)

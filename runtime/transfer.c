@@ -51,6 +51,19 @@ slf_status slf_check_transfer(slf_event event, slf_error *error) {
     }
 }
 
+slf_status slf_stage_transfer(slf_gpu *gpu, scratch *memory, uint64_t size, uint8_t **bytes,
+                              slf_error *error) {
+    enum { MOST_STAGED = 256 << 20 };
+    if (size > MOST_STAGED) {
+        slf_fail(error, SLF_ERROR_LIMIT, "a transfer on the CPU needs a copy of over %d MiB",
+                 MOST_STAGED >> 20);
+        return SLF_ERROR_LIMIT;
+    }
+    TRY(slf_gpu_spend(gpu, size, error));
+    *bytes = scratch_reserve(gpu, memory, size);
+    return *bytes ? SLF_OK : fail_for_memory(error);
+}
+
 static slf_status fill(slf_gpu *gpu, const slf_fill *what, slf_error *error) {
     uint8_t *to;
     TRY(slf_guest_begin_edit(gpu, what->to, &to, error));
@@ -112,9 +125,8 @@ static slf_status copy_bytes(slf_gpu *gpu, const slf_copy *copy, slf_error *erro
     TRY(slf_guest_view(gpu, source.bounds, &from, error));
     if ((uintptr_t)from < (uintptr_t)to + target.bounds.size &&
         (uintptr_t)to < (uintptr_t)from + source.bounds.size) {
-        uint8_t *staged = scratch_reserve(gpu, &gpu->transfer_rows[0], source.bounds.size);
-        if (!staged)
-            return fail_for_memory(error);
+        uint8_t *staged;
+        TRY(slf_stage_transfer(gpu, &gpu->transfer_rows[0], source.bounds.size, &staged, error));
         from = memcpy(staged, from, (size_t)source.bounds.size);
     }
     copy_lines(copy, to, target, from, source);

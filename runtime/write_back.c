@@ -4,6 +4,7 @@
 static slf_status keep_base(mirror *subject, slf_error *error) {
     slf_gpu *gpu = subject->gpu;
     slf_range range = subject->shown.range;
+    TRY(slf_gpu_spend(gpu, range.size, error));
     // A landing cannot fail, so its memory is set aside now.
     if (!subject->base)
         subject->base = slf_allocate(&gpu->allocator, (size_t)range.size + 1);
@@ -244,6 +245,7 @@ void slf_mirror_end_landing(slf_mirror *shown) {
     }
 
     slf_tell_of_write(gpu, (slf_range){part.address, at - first});
+    gpu_owe(gpu, part.size);
     gpu->stats.written_back_bytes += part.size;
     gpu->stats.write_back_nanoseconds += slf_clock_nanoseconds() - gpu->mirrors.landing_began;
 

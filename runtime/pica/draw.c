@@ -116,6 +116,7 @@ slf_status slf_pica_draw(slf_pica *pica, vertex_source source, slf_error *error)
     slf_status status = draw_or_fail(pica, source, error);
     if (status == SLF_OK || status == SLF_ERROR_MEMORY || status >= SLF_ERROR_FILE)
         return status;
+    TRY(slf_gpu_spend(pica->gpu, 0, error));
     slf_gpu_skip(pica->gpu, error);
     return SLF_OK;
 }

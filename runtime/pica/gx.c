@@ -338,10 +338,10 @@ slf_run_state slf_pica_perform_gx(slf_pica *pica, uint64_t *budget, slf_run *run
         return carry_out(&plan) == SLF_OK ? SLF_RUN_DONE : SLF_RUN_FAULT;
 
     // The check has shown that the list ends, so only a CPU that rewrites it can use this up.
-    uint64_t left = SLF_RUNAWAY_WORDS;
+    uint64_t left = MOST_WORDS;
     slf_pica_begin_list(pica, plan.list);
     slf_run_state state = slf_pica_run_list(pica, &left, run);
-    *budget -= MIN(*budget, SLF_RUNAWAY_WORDS - left);
+    *budget -= MIN(*budget, MOST_WORDS - left);
     if (state != SLF_RUN_OUT_OF_BUDGET)
         return state;
     slf_fail(&run->fault, SLF_ERROR_LIMIT, "the command list changed while it ran, and has no end");

@@ -7,8 +7,8 @@
 enum {
     KEPT_INTERPRETERS = 16,
     BATCH_SIZE = 128,         // Vertices that are shaded at once.
-    MOST_VERTICES = 1 << 20,  // Of a draw, both in and out.
-    VERTEX_WORK_BYTES = 4096, // For slf_gpu_spend().
+    MOST_INTERPRETED = 1 << 18, // Vertices of a draw, both in and out.
+    WORK_OF_VERTEX = 2048,
     VECTOR_WORDS = 4,
     MOST_PORTS = BANK_SIZE + 1 // With the primitive's number.
 };
@@ -118,7 +118,7 @@ static void keep_vertex(void *user, uint32_t invocation, uint32_t stream) {
     slf_pica *pica = user;
     pica_interpreters *state = pica->interpreters;
     vector_list *triangles = &state->triangles;
-    if (triangles->count >= (size_t)MOST_VERTICES * state->output_size) {
+    if (triangles->count >= (size_t)MOST_INTERPRETED * state->output_size) {
         state->emit_status = SLF_ERROR_LIMIT;
     } else if (!LIST_RESERVE(pica->allocator, triangles, state->output_size)) {
         state->emit_status = SLF_ERROR_MEMORY;
@@ -139,7 +139,7 @@ static slf_status invoke_geometry(slf_pica *pica, const connected *program, slf_
     slf_pica_note_geometry_run(pica);
     if (state->emit_status == SLF_ERROR_LIMIT)
         return slf_fail(error, SLF_ERROR_LIMIT, "a draw emits more than %d vertices",
-                        MOST_VERTICES);
+                        MOST_INTERPRETED);
     return state->emit_status == SLF_OK ? SLF_OK : fail_for_memory(error);
 }
 
@@ -201,10 +201,10 @@ static slf_status read_indices(slf_pica *pica, slf_error *error) {
     pica_interpreters *state = pica->interpreters;
     const slf_draw *draw = &pica->draw;
     slf_indices indices = {.format = draw->index_format, .count = draw->count};
-    if (draw->count > MOST_VERTICES)
+    if (draw->count > MOST_INTERPRETED)
         return slf_fail(error, SLF_ERROR_LIMIT, "a draw has more than %d vertices to interpret",
-                        MOST_VERTICES);
-    TRY(slf_gpu_spend(pica->gpu, (uint64_t)draw->count * VERTEX_WORK_BYTES, error));
+                        MOST_INTERPRETED);
+    TRY(slf_gpu_spend(pica->gpu, (uint64_t)draw->count * WORK_OF_VERTEX, error));
     if (!LIST_RESERVE(pica->allocator, &state->indices, draw->count))
         return fail_for_memory(error);
     if (!draw->index_format) {

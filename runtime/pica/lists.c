@@ -112,10 +112,7 @@ static list_flow act(slf_pica *pica, uint32_t offset, uint32_t value, slf_error 
     case ACTION_DRAW:
         return flow_after(
             slf_pica_draw(pica, offset == PICA_DRAW_ARRAYS ? FROM_ARRAYS : FROM_ELEMENTS, error));
-    case ACTION_RESTART:
-        pica->immediate.attributes.count = pica->immediate.started = 0;
-        pica->immediate.has_restarted = true;
-        return FLOW_ON;
+    case ACTION_RESTART: slf_pica_restart_primitive(pica); return FLOW_ON;
     case ACTION_ATTRIBUTE: return flow_after(slf_pica_upload_attribute(pica, value, error));
     default: slf_pica_upload(pica, offset, action, value); return FLOW_ON;
     }
@@ -280,9 +277,9 @@ slf_status slf_pica_check_list(slf_pica *pica, slf_range range, slf_error *error
         TRY(fetch(pica->gpu, &list, spare, &c, error));
         step_over(&list, c.size);
         words += c.size / WORD;
-        if (words > SLF_RUNAWAY_WORDS)
+        if (words > MOST_WORDS)
             return slf_fail(error, SLF_ERROR_LIMIT, "the command list has not ended after %d words",
-                            SLF_RUNAWAY_WORDS);
+                            MOST_WORDS);
         if (UNLIKELY(may_steer(c.header)) && trace(c, channels, &list) == FLOW_FINALIZED)
             return SLF_OK;
     }

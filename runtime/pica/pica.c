@@ -22,6 +22,7 @@ slf_status slf_pica_create(slf_gpu *gpu, slf_pica **made, slf_error *error) {
         return status;
     }
     slf_gpu_enter(gpu);
+    slf_gpu_set_limits(gpu, (slf_limits){(uint64_t)MOST_WORK_GIB << 30, MOST_WORDS, MOST_VERTICES});
     slf_gpu_record(gpu, "gpu pica\n");
     slf_gpu_leave(gpu);
     *made = pica;
@@ -57,6 +58,12 @@ static slf_run_state run_job(void *self, uint64_t *budget, slf_run *run) {
     }
 }
 
+static void abandon_job(void *self) {
+    slf_pica *pica = self;
+    pica->immediate.are_due = false;
+    slf_pica_restart_primitive(pica);
+}
+
 static slf_status begin_job(void *self, const void *details, slf_bytes list, slf_error *error) {
     (void)list, (void)error;
     slf_pica *pica = self;
@@ -81,7 +88,7 @@ static slf_status begin_job(void *self, const void *details, slf_bytes list, slf
 }
 
 static slf_run_state submit_job(slf_pica *pica, pica_job job, slf_run *run) {
-    slf_submission submission = {{pica, .run = run_job}, begin_job, .details = BYTES_OF(job)};
+    slf_submission submission = {{pica, run_job, abandon_job}, begin_job, .details = BYTES_OF(job)};
     return slf_gpu_submit(pica->gpu, &submission, run);
 }
 

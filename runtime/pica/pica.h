@@ -58,6 +58,9 @@ typedef struct pica_effect {
     uint32_t action;
 } pica_effect;
 
+// The PICA200 draws some 15 million triangles a second, and has 6 MiB of its own.
+enum { MOST_WORK_GIB = 1, MOST_WORDS = 1 << 23, MOST_VERTICES = 1 << 20 };
+
 enum { BANK_SIZE = 16, RASTER_ATTRIBUTES = PICA_OUTPUT_MAP_COUNT, SCREEN_HEIGHT = 240 };
 enum { MOST_COMMAND_VALUES = 256, VECTOR_FORMAT = SLF_R32G32B32A32 | SLF_FLOAT };
 
@@ -178,7 +181,8 @@ slf_status slf_pica_upload_attribute(slf_pica *pica, uint32_t word, slf_error *e
 
 // ---- draw.c
 
-// What is wrong with a draw costs only that draw. Only the host's own failures come back.
+// What is wrong with a draw costs only that draw. Only the host's own failures come back, and
+// the end of the list's share of work.
 slf_status slf_pica_draw(slf_pica *pica, vertex_source source, slf_error *error);
 
 // The geometry unit sets b15 each time that it has run.
@@ -228,6 +232,8 @@ slf_status slf_pica_adopt_feed(slf_pica *pica, const vertex_feed *feed, slf_erro
 
 // Fills in the indices, the count and the first vertex.
 void slf_pica_find_vertices(const slf_pica *pica, vertex_source source, slf_draw *draw);
+
+void slf_pica_restart_primitive(slf_pica *pica);
 
 // Draws the immediate vertices that are due, and keeps those that the next primitive needs.
 slf_status slf_pica_flush_immediate(slf_pica *pica, slf_error *error);

@@ -143,6 +143,11 @@ void slf_pica_find_vertices(const slf_pica *pica, vertex_source source, slf_draw
     draw->indices.address = physical(attribute_base(pica) + buffer.offset);
 }
 
+void slf_pica_restart_primitive(slf_pica *pica) {
+    pica->immediate.attributes.count = pica->immediate.started = 0;
+    pica->immediate.has_restarted = true;
+}
+
 // Lists the vertices, of `count` that were drawn, that the next primitive starts with.
 static uint32_t vertices_to_keep(const slf_pica *pica, uint32_t count, uint32_t *kept) {
     pica_assembly assembly = pica_read_primitive(pica->registers[PICA_PRIMITIVE]).assembly;

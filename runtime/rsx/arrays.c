@@ -234,9 +234,7 @@ static slf_status add_divided_array(slf_rsx *rsx, layout_builder *builder, uint3
     TRY(slf_guest_view(rsx->gpu, range, &from, rsx->error));
     slf_data data;
     size_t stride = (size_t)align_up(of.size, 4), count = (size_t)read.highest - read.lowest + 1;
-    if (count > INDEX_MASK + 1)
-        return slf_fail(rsx->error, SLF_ERROR_LIMIT,
-                        "a draw with a divider has over 2^20 vertices");
+    TRY(slf_gpu_spend(rsx->gpu, count * VECTOR_SIZE, rsx->error));
     uint8_t *to = slf_gpu_new_data(rsx->gpu, &data, count * stride);
     if (!to)
         return fail_for_memory(rsx->error);
@@ -251,12 +249,13 @@ static slf_status add_divided_array(slf_rsx *rsx, layout_builder *builder, uint3
 
 static slf_status bind_arrays(slf_rsx *rsx) {
     array arrays[SLF_NV40_ATTRIBUTE_COUNT];
-    bool divides = false;
+    uint64_t divided_size = 0; // Of a vertex.
     for (uint32_t left = rsx->attributes_read; left; left &= left - 1) {
         array *of = &arrays[lowest_bit(left)];
         TRY(read_array(rsx, lowest_bit(left), of));
-        divides |= of->format && of->frequency > 1;
+        divided_size += of->frequency > 1 ? align_up(of->size, 4) : 0;
     }
+    bool divides = divided_size;
     TRY(bind_indices(rsx, divides));
     // With a divider, every stream starts at the lowest vertex read.
     slf_index_range read = divides ? vertices_read(&rsx->draw) : (slf_index_range){0, 0};
@@ -264,6 +263,9 @@ static slf_status bind_arrays(slf_rsx *rsx) {
         rsx->draw.count = 0;
         return SLF_OK;
     }
+    if (divided_size * (read.highest - read.lowest + 1) > MOST_VERTEX_BYTES)
+        return REFUSE(rsx, SLF_ERROR_LIMIT, "a draw's divided arrays come to over %d MiB",
+                      MOST_VERTEX_BYTES >> 20);
     rsx->draw.base_vertex -= read.lowest;
 
     layout_builder builder;

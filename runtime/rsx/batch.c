@@ -4,8 +4,6 @@
 // on from one range to the next.
 #include "runtime/rsx/state.h"
 
-enum { MOST_BATCH_BYTES = 64 << 20, MOST_BATCH_INDICES = MOST_BATCH_BYTES / 4 };
-
 slf_status slf_rsx_draw_batch(slf_rsx *rsx) {
     slf_status status = rsx->renders ? slf_rsx_draw(rsx) : SLF_OK;
     rsx->batch.form = BATCH_EMPTY;
@@ -27,16 +25,11 @@ static slf_status fail_outside_batch(slf_rsx *rsx) {
     return slf_fail(rsx->error, SLF_ERROR_MALFORMED, "vertices come outside BEGIN and END");
 }
 
-static slf_status fail_for_size(slf_rsx *rsx) {
-    slf_fail(rsx->error, SLF_ERROR_LIMIT, "a draw has more than %d MiB of inline data",
-             MOST_BATCH_BYTES >> 20);
-    return SLF_ERROR_LIMIT;
-}
-
 static slf_status add_indices(slf_rsx *rsx, uint32_t count, uint32_t **added) {
     rsx_batch *batch = &rsx->batch;
-    if (batch->indices.count + count > MOST_BATCH_INDICES)
-        return fail_for_size(rsx);
+    if (batch->indices.count + count > MOST_VERTICES)
+        return REFUSE(rsx, SLF_ERROR_LIMIT, "a draw lists over %d vertices", MOST_VERTICES);
+    TRY(slf_gpu_spend(rsx->gpu, count * sizeof **added, rsx->error));
     if (!LIST_RESERVE(rsx->allocator, &batch->indices, count))
         return fail_for_memory(rsx->error);
     *added = batch->indices.items + batch->indices.count;
@@ -46,8 +39,8 @@ static slf_status add_indices(slf_rsx *rsx, uint32_t count, uint32_t **added) {
 
 static slf_status add_bytes(slf_rsx *rsx, const void *bytes, size_t size) {
     rsx_batch *batch = &rsx->batch;
-    if (batch->bytes.count + size > MOST_BATCH_BYTES)
-        return fail_for_size(rsx);
+    if (batch->bytes.count + size > MOST_VERTEX_BYTES)
+        return REFUSE(rsx, SLF_ERROR_LIMIT, "a draw has over %d MiB of inline vertices", MOST_VERTEX_BYTES >> 20);
     if (!LIST_RESERVE(rsx->allocator, &batch->bytes, size))
         return fail_for_memory(rsx->error);
     memcpy(batch->bytes.items + batch->bytes.count, bytes, size);

@@ -26,17 +26,6 @@ static slf_status find(slf_rsx *rsx, const slf_program *program, chosen_shader *
     return slf_gpu_find_program(rsx->gpu, program, &chosen->program, rsx->error);
 }
 
-// Cuts the code to what the program reads. If it is no program the code stays as it is, and the
-// cache will say what is wrong with it.
-static slf_status measure(slf_rsx *rsx, slf_program *program, bool *measured) {
-    slf_identity identity;
-    slf_status status = slf_identify(slf_gpu_translator(rsx->gpu), program, &identity, NULL);
-    *measured = status == SLF_OK;
-    if (*measured)
-        program->code.size = identity.code_size;
-    return status == SLF_ERROR_MEMORY ? fail_for_memory(rsx->error) : SLF_OK;
-}
-
 // ---- Vertex programs and their constants
 
 static void end_upload(rsx_programs *programs) {
@@ -101,7 +90,7 @@ static slf_status find_vertex_program(slf_rsx *rsx, uint32_t start, chosen_shade
     uint64_t key = (uintptr_t)chosen->program;
     if (map_get(&programs->self_contained, key))
         return SLF_OK;
-    TRY(measure(rsx, &program, &measured));
+    TRY(slf_gpu_measure_program(rsx->gpu, &program, &measured, rsx->error));
     if (measured)
         return slf_map_put(&programs->self_contained, rsx->allocator, key, chosen->program)
                    ? SLF_OK
@@ -111,7 +100,7 @@ static slf_status find_vertex_program(slf_rsx *rsx, uint32_t start, chosen_shade
                             SLF_STAGE_VERTEX,
                             {programs->vertex_code, sizeof programs->vertex_code},
                             .entry = start * SLOT};
-    TRY(measure(rsx, &program, &measured));
+    TRY(slf_gpu_measure_program(rsx->gpu, &program, &measured, rsx->error));
     return find(rsx, &program, chosen);
 }
 
@@ -169,7 +158,7 @@ static slf_status measure_in_memory(slf_rsx *rsx, slf_address address, slf_progr
         program->code.size = (size_t)MAX(mapped, SLOT);
         TRY(slf_guest_view(rsx->gpu, (slf_range){address, program->code.size}, &program->code.data,
                            rsx->error));
-        TRY(measure(rsx, program, &measured));
+        TRY(slf_gpu_measure_program(rsx->gpu, program, &measured, rsx->error));
         if (measured || mapped < wanted || wanted >= LONGEST_READ)
             return SLF_OK;
     }

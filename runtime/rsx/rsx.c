@@ -20,6 +20,7 @@ slf_status slf_rsx_create(slf_gpu *gpu, const slf_rsx_parameters *parameters, sl
     rsx->programs.watch_changes = slf_watch_changes(gpu);
     if (!(rsx->parameters.flags & SLF_RSX_SKIP_BAD_PROGRAMS))
         slf_gpu_refuse_bad_programs(gpu);
+    slf_gpu_set_limits(gpu, (slf_limits){(uint64_t)MOST_WORK_GIB << 30, MOST_WORDS, MOST_VERTICES});
     slf_rsx_power_on(rsx);
     slf_gpu_record(gpu, "gpu rsx\n");
     if (rsx->parameters.flags)

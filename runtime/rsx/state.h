@@ -22,6 +22,12 @@ enum {
     TEXTURE_UNITS = SLF_NV40_TEXTURE_COUNT + SLF_NV40_VERTEX_TEXTURE_COUNT
 };
 
+// The RSX moves 22 GB and some 300 million vertices a second, and its indices wrap at 2^20.
+enum { MOST_WORK_GIB = 4, MOST_WORDS = 1 << 25, MOST_VERTICES = 1 << 22 };
+
+// The vertices of one draw that are not read from guest memory as they lie.
+enum { MOST_VERTEX_BYTES = 32 << 20 };
+
 // Handles of the objects that streams name.
 #define CONTEXT_LOCAL 0xfeed0000u
 #define CONTEXT_MAIN 0xfeed0001u
@@ -219,6 +225,9 @@ static inline slf_address address_in(bool in_main, uint32_t offset) {
 
 // The memory that a pair of registers names.
 slf_status slf_rsx_locate(slf_rsx *rsx, uint32_t context, uint32_t offset, slf_address *address);
+
+// Fills in the run's fault, and gives the status in a way that the analyser can follow.
+#define REFUSE(rsx, status, ...) (slf_fail((rsx)->error, status, __VA_ARGS__), status)
 
 // What we cannot do costs only that draw or transfer.
 static inline slf_status skip_if_unsupported(slf_rsx *rsx, slf_status status) {

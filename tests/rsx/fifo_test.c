@@ -405,6 +405,29 @@ TEST(memory_holds_steady_over_100000_submits) {
     ps3_close(&console);
 }
 
+static slf_status lack_counters(void *self, slf_event event, slf_error *error) {
+    (void)self;
+    if (event.kind != SLF_EVENT_COUNT)
+        return SLF_OK;
+    *error = (slf_error){.status = SLF_ERROR_HOST, .message = "no counters"};
+    return SLF_ERROR_HOST;
+}
+
+TEST(a_counter_that_the_host_lacks_reads_zero_and_the_stream_goes_on) {
+    ps3 console;
+    ps3_open(&console, (ps3_options){.backend = &(slf_backend){.execute = lack_counters}});
+    uint8_t *value = console.labels + SLF_RSX_REPORTS_OFFSET + 8;
+    store_be32(value, 99);
+    SET(&console, RSX_CLEAR_REPORT, RSX_REPORT_SAMPLES);
+    SET(&console, RSX_GET_REPORT, RSX_REPORT_SAMPLES << 24);
+    ps3_release_label(&console, 64, 7);
+    assert_int_equal(ps3_run(&console), SLF_RUN_DONE);
+    assert_int_equal(load_be32(value), 0);
+    assert_int_equal(ps3_label(&console, 64), 7);
+    assert_contains(buffer_text(&console.skips), "no counters");
+    ps3_close(&console);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_come_in_stream_order_however_memory_is_split),
@@ -422,6 +445,7 @@ int main(void) {
         cmocka_unit_test(unknown_methods_are_counted_and_listed),
         cmocka_unit_test(any_one_allocation_may_fail),
         cmocka_unit_test(memory_holds_steady_over_100000_submits),
+        cmocka_unit_test(a_counter_that_the_host_lacks_reads_zero_and_the_stream_goes_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -45,11 +45,12 @@ typedef struct slf_backend {
     // does it on the CPU, which is right but waits for any written mirror that it touches.
     slf_status (*offer)(void *self, slf_event event, bool *taken, slf_error *error);
 
-    // Optional. The stream has shown a shader for the first time, so its compilation may start.
+    // Optional. The stream has shown a shader that it had not lately, so its compilation may start.
     void (*prepare)(void *self, const slf_shader *shader);
 
-    // Optional. An event's own struct lasts only for its call, but the blocks, bindings
-    // and snapshot data that it points to last until this one. Finish with any that were kept.
+    // Optional. An event's own struct lasts only for its call, but the blocks, bindings, shaders
+    // and snapshot data that it points to last until this one. Finish with any that were kept, or
+    // keep a shader with slf_shader_hold().
     void (*release)(void *self);
 
     // The last three are needed by a back end that writes mirrors or counts. They may be called

@@ -84,13 +84,9 @@ typedef struct slf_run {
 } slf_run;
 
 // The command words that one submit or resume may read. With 0, the default, there is no budget,
-// and a stream that has not ended after SLF_RUNAWAY_WORDS faults.
-enum { SLF_RUNAWAY_WORDS = 1 << 26 };
+// and a stream that does not end faults at its console's limit. With or without one, so does a
+// submit or resume that asks for too much work. docs/runtime.md has the limits.
 SLF_API void slf_gpu_set_budget(slf_gpu *gpu, uint64_t words);
-
-// A few words can ask for any amount of work. With or without a budget, an event is refused if it
-// would take one submit or resume past so many bytes. docs/runtime.md says what each counts for.
-#define SLF_RUNAWAY_BYTES (UINT64_C(1) << 35)
 
 // Goes on with the last submit, if it paused. Like the next two, it returns `run->state`.
 SLF_API slf_run_state slf_gpu_resume(slf_gpu *gpu, slf_run *run);
