@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+enum { DEFAULT_MEMORY_LIMIT = 64 << 20 };
+
 slf_status slf_cache_open_gated(const slf_cache_options *options, const slf_write_gate *gate,
                                 slf_cache **cache, slf_error *error) {
     slf_cache_options given = options ? *options : (slf_cache_options){0};
@@ -11,8 +13,9 @@ slf_status slf_cache_open_gated(const slf_cache_options *options, const slf_writ
     if (!opened)
         return fail_for_memory(error);
     slf_mutex_init(&opened->mutex);
-    opened->sightings.nodes.allocator = allocator_or_default(given.allocator);
-    slf_status status = slf_store_open(&opened->store, &given, gate, error);
+    uint64_t memory = given.memory_limit ? given.memory_limit : DEFAULT_MEMORY_LIMIT;
+    slf_residents_init(&opened->residents, given.allocator, memory / 2);
+    slf_status status = slf_store_open(&opened->store, &given, memory / 2, gate, error);
     if (status == SLF_OK)
         *cache = opened;
     else
@@ -28,13 +31,6 @@ void slf_cache_close(slf_cache *cache) {
     if (!cache)
         return;
     slf_allocator allocator = cache->store.allocator;
-    for (size_t i = 0; i < cache->programs.capacity; i++) {
-        for (known_program *program = cache->programs.slots[i].value, *next; program;
-             program = next) {
-            next = program->same_map_key;
-            slf_program_destroy(program, &allocator);
-        }
-    }
     for (workbench *bench = cache->benches, *next; bench; bench = next) {
         next = bench->next;
         slf_translator_destroy(bench->translator);
@@ -42,8 +38,7 @@ void slf_cache_close(slf_cache *cache) {
         slf_buffer_release(&bench->record);
         slf_release(&allocator, bench);
     }
-    slf_map_release(&cache->programs, &allocator);
-    slf_sightings_release(&cache->sightings);
+    slf_residents_release(&cache->residents);
     slf_store_close(&cache->store);
     slf_mutex_destroy(&cache->mutex);
     slf_release(&allocator, cache);
@@ -98,17 +93,7 @@ slf_cache_counters slf_cache_count(slf_cache *cache) {
                                    .identifications = shared_load(&cache->identifications),
                                    .damaged_records = shared_load(&cache->store.damaged)};
     slf_mutex_unlock(&cache->mutex);
-    if (cache->store.folder)
-        slf_folder_count(cache->store.folder, &counters);
+    if (cache->store.saver)
+        slf_saver_count(cache->store.saver, &counters);
     return counters;
-}
-
-void slf_shader_hold(const slf_shader *shader) {
-    if (shader && shader->holds)
-        shared_add(shader->holds, UINT64_MAX);
-}
-
-void slf_shader_release(const slf_shader *shader) {
-    if (shader && shader->holds)
-        shared_add(shader->holds, 1);
 }

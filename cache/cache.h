@@ -1,19 +1,16 @@
 // The cache object. Locks are taken in this order: a program's, the cache's, the store's, the
-// folder's.
+// saver's. The guest's state is never asked under any but the first.
 #ifndef CACHE_CACHE_H
 #define CACHE_CACHE_H
 
-#include "cache/sightings.h"
-#include "cache/variant.h"
+#include "cache/residents.h"
 
 struct slf_cache {
     record_store store;
     slf_atomic pack_hits, translations, failures, identifications;
 
     slf_mutex mutex; // Guards the rest.
-    sighting_tree sightings;
-    size_t code_seen;   // Bytes, counting each program once.
-    slf_map programs;   // known_program, by the low half of its id.
+    resident_set residents;
     workbench *benches; // Those that no thread is using.
     uint64_t requests, unanswered;
 };

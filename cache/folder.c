@@ -1,75 +1,19 @@
 #include "cache/folder.h"
 
 #include "base/error.h"
-#include "base/jobs.h"
-#include "base/thread.h"
 #include "cache/selection.h"
 
-enum {
-    DEFAULT_SIZE_LIMIT = 1 << 30,
-    SMALLEST_WORTH_COMPACTING = 1 << 20,
-    MOST_DISPOSABLE_BACKLOG = 16 << 20, // Kept in memory while the disk refuses.
-    RETRY_SECONDS = 5
-};
-
-struct cache_folder {
-    slf_allocator allocator;
-    slf_buffer path, pack_path, lock_path;
-    uint64_t size_limit;
-    const slf_write_gate *gate;
-    slf_job_queue *jobs;
-    slf_job saving;
-
-    slf_mutex mutex; // Guards this group.
-    slf_buffer queued;
-    bool flush_wanted;
-    slf_error outcome; // Of the latest attempt.
-    uint64_t records_written, write_failures;
-
-    // The job's own.
-    slf_buffer taken, backlog; // Records as they were queued, then compressed.
-    size_t taken_done;
-    slf_path_facts checked; // The pack, as far as it is known to be sound.
-    uint64_t retry_at;
-    bool unsynced;
-    bool unhealed;  // Damage was found, and writing the pack afresh failed.
-    bool heals_now; // That is tried once more, when the cache is closed.
-    bool crowded;   // Making room has been tried, so disposable records now get only what is left.
-};
+enum { DEFAULT_SIZE_LIMIT = 1 << 30, SMALLEST_WORTH_COMPACTING = 1 << 20 };
 
 // The size that making room aims at, so that it is not needed again at once.
 static uint64_t roomy_size(const cache_folder *folder) {
     return folder->size_limit - folder->size_limit / 4;
 }
 
-static slf_status compress_taken(cache_folder *folder, bool failing, slf_error *error) {
-    while (folder->taken_done < folder->taken.size) {
-        record_pointer record = buffer_bytes(&folder->taken).data + folder->taken_done;
-        if (!failing || folder->backlog.size < MOST_DISPOSABLE_BACKLOG ||
-            !is_disposable(header_of(record).kind))
-            TRY(slf_record_compress(record, &folder->backlog, error));
-        folder->taken_done += record_size(record);
-    }
-    slf_buffer_release(&folder->taken);
-    folder->taken_done = 0;
-    return SLF_OK;
-}
-
-static slf_status take_queued(cache_folder *folder, bool failing, slf_error *error) {
-    TRY(compress_taken(folder, failing, error)); // What running out of memory left behind.
-    slf_mutex_lock(&folder->mutex);
-    folder->taken = folder->queued;
-    folder->queued = (slf_buffer){.allocator = folder->allocator};
-    slf_mutex_unlock(&folder->mutex);
-    return compress_taken(folder, failing, error);
-}
-
 static void finish_backlog(cache_folder *folder) {
     slf_bytes backlog = buffer_bytes(&folder->backlog);
-    slf_mutex_lock(&folder->mutex);
     for (size_t at = 0; at < backlog.size; at += record_size(backlog.data + at))
         folder->records_written++;
-    slf_mutex_unlock(&folder->mutex);
     slf_buffer_release(&folder->backlog);
     folder->checked = slf_path_examine(buffer_text(&folder->pack_path));
 }
@@ -211,7 +155,7 @@ static slf_status save_while_locked(cache_folder *folder, bool sync, slf_error *
     return status;
 }
 
-static slf_status save(cache_folder *folder, bool sync, slf_error *error) {
+slf_status slf_folder_save(cache_folder *folder, bool sync, slf_error *error) {
     if (!folder->backlog.size && !folder->heals_now && !(sync && folder->unsynced))
         return SLF_OK;
     slf_file lock;
@@ -224,106 +168,23 @@ static slf_status save(cache_folder *folder, bool sync, slf_error *error) {
     return status;
 }
 
-static void run_saving(void *user) {
-    cache_folder *folder = user;
-    slf_mutex_lock(&folder->mutex);
-    bool flush = folder->flush_wanted, failing = folder->outcome.status != SLF_OK;
-    folder->flush_wanted = false;
-    slf_mutex_unlock(&folder->mutex);
-
-    slf_error outcome = {0};
-    if (take_queued(folder, failing, &outcome) == SLF_OK) {
-        if (failing && !flush && slf_clock_nanoseconds() < folder->retry_at)
-            return;
-        save(folder, flush, &outcome);
-    }
-    folder->retry_at = slf_clock_nanoseconds() + RETRY_SECONDS * UINT64_C(1000000000);
-
-    slf_mutex_lock(&folder->mutex);
-    folder->outcome = outcome;
-    folder->write_failures += outcome.status != SLF_OK;
-    slf_mutex_unlock(&folder->mutex);
-}
-
-cache_folder *slf_folder_open(const slf_cache_options *options, const slf_write_gate *gate) {
-    cache_folder *folder = slf_allocate(options->allocator, sizeof *folder);
-    if (!folder)
-        return NULL;
+bool slf_folder_open(cache_folder *folder, const slf_cache_options *options,
+                     const slf_write_gate *gate) {
     slf_buffer empty = {.allocator = allocator_or_default(options->allocator)};
-    slf_jobs jobs = options->jobs;
-    jobs.thread_count = 1;
     *folder =
         (cache_folder){.allocator = empty.allocator,
                        .size_limit = options->size_limit ? options->size_limit : DEFAULT_SIZE_LIMIT,
-                       .gate = gate,
-                       .jobs = slf_job_queue_create(options->allocator, &jobs),
-                       .saving = {.run = run_saving, .user = folder}};
-    folder->path = folder->pack_path = folder->lock_path = empty;
-    folder->queued = folder->taken = folder->backlog = empty;
-    slf_mutex_init(&folder->mutex);
+                       .gate = gate};
+    folder->path = folder->pack_path = folder->lock_path = folder->backlog = empty;
     slf_buffer_append_text(&folder->path, options->folder);
     slf_buffer_format(&folder->pack_path, "%s/" SLF_CACHE_PACK_NAME, options->folder);
     slf_buffer_format(&folder->lock_path, "%s/" SLF_CACHE_LOCK_NAME, options->folder);
-    if (folder->jobs && !folder->path.failed && !folder->pack_path.failed &&
-        !folder->lock_path.failed)
-        return folder;
-    slf_folder_close(folder);
-    return NULL;
+    return !folder->path.failed && !folder->pack_path.failed && !folder->lock_path.failed;
 }
 
 void slf_folder_close(cache_folder *folder) {
-    if (!folder)
-        return;
-    slf_job_queue_destroy(folder->jobs);
-    folder->flush_wanted = true;
-    folder->heals_now = folder->unhealed;
-    run_saving(folder);
-    slf_buffer *buffers[] = {&folder->path,   &folder->pack_path, &folder->lock_path,
-                             &folder->queued, &folder->taken,     &folder->backlog};
-    for (size_t i = 0; i < COUNT_OF(buffers); i++)
-        slf_buffer_release(buffers[i]);
-    slf_mutex_destroy(&folder->mutex);
-    slf_allocator allocator = folder->allocator;
-    slf_release(&allocator, folder);
-}
-
-const char *slf_folder_pack_path(const cache_folder *folder) {
-    return buffer_text(&folder->pack_path);
-}
-
-slf_status slf_folder_queue(cache_folder *folder, record_pointer record, slf_error *error) {
-    slf_mutex_lock(&folder->mutex);
-    slf_status status = slf_record_copy(record, &folder->queued, error);
-    slf_mutex_unlock(&folder->mutex);
-    return status;
-}
-
-void slf_folder_wake(cache_folder *folder) {
-    slf_mutex_lock(&folder->mutex);
-    bool has_work = folder->queued.size > 0;
-    slf_mutex_unlock(&folder->mutex);
-    if (has_work)
-        slf_job_submit(folder->jobs, &folder->saving);
-}
-
-slf_status slf_folder_flush(cache_folder *folder, slf_error *error) {
-    slf_mutex_lock(&folder->mutex);
-    folder->flush_wanted = true;
-    slf_mutex_unlock(&folder->mutex);
-    slf_job_submit(folder->jobs, &folder->saving);
-    slf_job_finish(folder->jobs, &folder->saving);
-
-    slf_mutex_lock(&folder->mutex);
-    slf_status status = folder->outcome.status;
-    if (status != SLF_OK && error)
-        *error = folder->outcome;
-    slf_mutex_unlock(&folder->mutex);
-    return status;
-}
-
-void slf_folder_count(cache_folder *folder, slf_cache_counters *counters) {
-    slf_mutex_lock(&folder->mutex);
-    counters->records_written = folder->records_written;
-    counters->write_failures = folder->write_failures;
-    slf_mutex_unlock(&folder->mutex);
+    slf_buffer_release(&folder->path);
+    slf_buffer_release(&folder->pack_path);
+    slf_buffer_release(&folder->lock_path);
+    slf_buffer_release(&folder->backlog);
 }

@@ -1,28 +1,34 @@
-// The writing side of a cache's folder. Records are queued on any thread and appended by one job,
-// under a lock that other processes respect. The pack is only ever appended to or replaced whole,
-// so those that have it mapped are never disturbed.
+// Writes records to a cache's folder, under a lock that other processes respect. The pack is only
+// ever appended to or replaced whole, so those that have it mapped are never disturbed. It serves
+// one thread at a time.
 #ifndef CACHE_FOLDER_H
 #define CACHE_FOLDER_H
 
 #include "base/file.h"
-#include "cache/record.h"
 
-typedef struct cache_folder cache_folder;
+#include <shadelift/cache.h>
 
-// NULL when memory runs out. It touches no file yet.
-cache_folder *slf_folder_open(const slf_cache_options *options, const slf_write_gate *gate);
+typedef struct cache_folder {
+    slf_allocator allocator;
+    slf_buffer path, pack_path, lock_path;
+    uint64_t size_limit;
+    const slf_write_gate *gate;
 
-// Saves what it can first. Accepts NULL.
+    slf_buffer backlog; // The records that the next save is to write.
+    uint64_t records_written;
+    slf_path_facts checked; // The pack, as far as it is known to be sound.
+    bool unsynced;
+    bool unhealed;  // Damage was found, and writing the pack afresh failed.
+    bool heals_now; // That is tried once more, when the cache is closed.
+    bool crowded;   // Making room has been tried, so disposable records now get only what is left.
+} cache_folder;
+
+// False when memory runs out; close it even then. It touches no file yet.
+bool slf_folder_open(cache_folder *folder, const slf_cache_options *options,
+                     const slf_write_gate *gate);
 void slf_folder_close(cache_folder *folder);
 
-const char *slf_folder_pack_path(const cache_folder *folder);
-
-// Copies the record, to be saved after the next wake or flush.
-slf_status slf_folder_queue(cache_folder *folder, record_pointer record, slf_error *error);
-void slf_folder_wake(cache_folder *folder);
-slf_status slf_folder_flush(cache_folder *folder, slf_error *error);
-
-// Fills in the counters of writing.
-void slf_folder_count(cache_folder *folder, slf_cache_counters *counters);
+// Empties the backlog onto the disk. With `sync`, it returns when all is really there.
+slf_status slf_folder_save(cache_folder *folder, bool sync, slf_error *error);
 
 #endif

@@ -37,7 +37,10 @@ static uint64_t map_key_of(const record_index *index, uint32_t kind, slf_hash ke
 }
 
 index_entry *slf_index_find(const record_index *index, uint32_t kind, slf_hash key) {
-    return map_get(&index->newest, map_key_of(index, kind, key));
+    if (!index->first)
+        return NULL;
+    index_entry *entry = map_get(&index->newest, map_key_of(index, kind, key));
+    return entry && !entry->is_outdated ? entry : NULL;
 }
 
 // The map has room. The record is read again only if its name may be there already.
@@ -99,6 +102,7 @@ slf_status slf_index_adopt(record_index *index, slf_buffer *record, slf_error *e
     record_header header = header_of(adopted);
     index_entry *entry = slf_index_find(index, header.kind, header.key);
     if (entry && entry->owned && header_of(entry->record).variant == header.variant) {
+        index->owned_size -= record_size(entry->record);
         slf_release(allocator, (void *)entry->record);
         entry->record = adopted;
     } else {
@@ -107,7 +111,9 @@ slf_status slf_index_adopt(record_index *index, slf_buffer *record, slf_error *e
             return fail_for_memory(error);
         entry->owned = true;
         enter(index, entry);
+        index->owned_size += sizeof *entry + 4 * sizeof(slf_map_slot);
     }
+    index->owned_size += record->size;
     *record = (slf_buffer){.allocator = record->allocator};
     return SLF_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/map.h"
-#include "cache/record.h"
+#include "cache/pack_walk.h"
 
 typedef struct index_entry {
     record_pointer record;
@@ -12,14 +12,16 @@ typedef struct index_entry {
     struct index_entry *older; // With the same kind and key.
     struct index_entry *next;  // In the order of arrival.
     bool owned;                // The record was made in this run, and is the index's to release.
-    bool superseded;
+    bool superseded;           // By a later entry.
+    bool is_outdated;          // By a record that is in no index any more.
 } index_entry;
 
 typedef struct record_index {
     slf_arena entries;
     slf_map newest;
     index_entry *first, *last;
-    uint64_t seed; // Unforeseeable, so that no pack can be made to collide.
+    uint64_t owned_size; // About the bytes that adopted records take.
+    uint64_t seed;       // Unforeseeable, so that no pack can be made to collide.
 } record_index;
 
 void slf_index_init(record_index *index, const slf_allocator *allocator);
@@ -33,7 +35,7 @@ slf_status slf_index_add_pack(record_index *index, slf_bytes pack, size_t *damag
 // this run that the new one replaces.
 slf_status slf_index_adopt(record_index *index, slf_buffer *record, slf_error *error);
 
-// The newest entry of that kind and key, or NULL.
+// The newest entry of that kind and key. NULL if there is none, or it is outdated.
 index_entry *slf_index_find(const record_index *index, uint32_t kind, slf_hash key);
 
 #endif

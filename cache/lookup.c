@@ -1,19 +1,86 @@
 // From a request to its shader: by the raw bytes, else by the id; in memory, else from a pack, else
 // by translating.
 #include "base/error.h"
-#include "base/hash.h"
 #include "cache/cache.h"
 
-// One program may be seen at ever more addresses, or among ever other dead words. Past this much
-// beyond the programs' own size, the sightings start afresh.
-enum { MOST_SPARE_SIGHTING_BYTES = 2 << 20, SIGHTING_OVERHEAD = 256 };
+// A variant that was not the one, and the answer that showed it.
+typedef struct mismatch {
+    uint32_t position;
+    slf_answer given;
+} mismatch;
+
+// Variants of one program mostly ask the same, so one answer rules out many.
+static bool is_ruled_out(const shader_variant *variant, const mismatch *known) {
+    answer_span answers = answers_of(variant);
+    if (known->position >= answers.count)
+        return false;
+    slf_answer recorded = answers.items[known->position];
+    return recorded.question == known->given.question && recorded.index == known->given.index &&
+           !answer_is_met(recorded, known->given, variant->failure != NULL);
+}
+
+// Of `variant` and those older than it, gives the one that the request would, with a hold, or NULL.
+// The cache's mutex is held before, and not after.
+ALWAYS_INLINE shader_variant *find_and_unlock(slf_cache *cache, shader_variant *variant,
+                                              const slf_request *request) {
+    mismatch last = {.position = UINT32_MAX};
+    for (; variant; variant = variant->older) {
+        if (is_ruled_out(variant, &last) || !slf_conditions_hold(&variant->conditions, request))
+            continue;
+        // The hold keeps the variant in its list while the guest is asked.
+        uint64_t last_used = variant->last_used;
+        variant->holds_given++;
+        variant->last_used = cache->requests;
+        slf_mutex_unlock(&cache->mutex);
+        answer_span answers = answers_of(variant);
+        last.position = slf_count_answers_met(answers.items, answers.count,
+                                              variant->failure != NULL, request, &last.given);
+        if (last.position == answers.count)
+            return variant;
+        slf_mutex_lock(&cache->mutex);
+        variant->holds_given--;
+        variant->last_used = last_used;
+    }
+    slf_mutex_unlock(&cache->mutex);
+    return NULL;
+}
+
+static slf_status find_view(slf_cache *cache, shader_variant *variant, const slf_request *request,
+                            uint32_t code_size, const slf_shader **shader, slf_error *error) {
+    const known_override *replacement = slf_override_choose(variant->program->overrides, request);
+    slf_mutex_lock(&cache->mutex);
+    size_t size_before = variant->size;
+    slf_status status =
+        slf_variant_view(variant, code_size, replacement, &cache->store.allocator, shader, error);
+    cache->residents.size += variant->size - size_before;
+    slf_mutex_unlock(&cache->mutex);
+    return status;
+}
+
+// The shader that a variant gives for this request, or the variant's failure.
+ALWAYS_INLINE slf_status give_shader(slf_cache *cache, shader_variant *variant,
+                                     const slf_request *request, uint32_t code_size,
+                                     const slf_shader **shader, slf_error *error) {
+    const shader_view *original = &variant->view;
+    if (variant->failure) {
+        if (error)
+            *error = *variant->failure;
+        return variant->failure->status;
+    }
+    if (!original->shader.translation.reflection.embedded_constant_count)
+        code_size = original->code_size;
+    if (variant->program->overrides || code_size != original->code_size)
+        return find_view(cache, variant, request, code_size, shader, error);
+    *shader = &original->shader;
+    return SLF_OK;
+}
 
 typedef struct missed_request {
     slf_cache *cache;
     const slf_request *request;
     workbench *bench;
-    sighting seen;
-    const shader_variant *variant;
+    sighting seen; // Its program is set once it is being visited.
+    shader_variant *variant;
     bool was_in_memory;
 } missed_request;
 
@@ -34,31 +101,28 @@ static workbench *borrow_bench(slf_cache *cache) {
     return bench;
 }
 
-// The cache's mutex is held.
-static slf_status find_or_add_program(slf_cache *cache, sighting *seen, slf_error *error) {
-    const slf_allocator *allocator = &cache->store.allocator;
-    slf_hash id = seen->identity.id;
-    known_program *first = map_get(&cache->programs, id.low);
-    for (seen->program = first; seen->program; seen->program = seen->program->same_map_key)
-        if (hashes_equal(seen->program->id, id))
-            return SLF_OK;
-    if (!slf_map_reserve(&cache->programs, allocator, cache->programs.count + 1))
-        return fail_for_memory(error);
-    TRY(slf_program_create(&cache->store, id, &seen->program, error));
-    seen->program->same_map_key = first;
-    slf_map_put(&cache->programs, allocator, id.low, seen->program);
-    cache->code_seen +=
-        seen->identity.code_size + seen->identity.companion_size + SIGHTING_OVERHEAD;
-    return SLF_OK;
+static slf_status visit_program(missed_request *miss, bool is_identified, slf_error *error) {
+    slf_cache *cache = miss->cache;
+    if (!is_identified) {
+        shared_add(&cache->identifications, 1);
+        TRY(slf_identify(miss->bench->translator, &miss->request->program, &miss->seen.identity,
+                         error));
+    }
+    slf_mutex_lock(&cache->mutex);
+    slf_status status = slf_residents_visit(&cache->residents, &cache->store,
+                                            miss->seen.identity.id, &miss->seen.program, error);
+    slf_mutex_unlock(&cache->mutex);
+    return status;
 }
 
-static slf_status identify(missed_request *miss, slf_error *error) {
+static slf_status take_in(missed_request *miss, shader_variant *added, slf_error *error) {
     slf_cache *cache = miss->cache;
-    shared_add(&cache->identifications, 1);
-    TRY(slf_identify(miss->bench->translator, &miss->request->program, &miss->seen.identity,
-                     error));
+    TRY(slf_variant_secure(&cache->store, &miss->request->program, &miss->seen.identity, added,
+                           error));
     slf_mutex_lock(&cache->mutex);
-    slf_status status = find_or_add_program(cache, &miss->seen, error);
+    added->holds_given = 1;
+    added->last_used = cache->requests;
+    slf_status status = slf_residents_add(&cache->residents, miss->seen.program, added, error);
     slf_mutex_unlock(&cache->mutex);
     return status;
 }
@@ -66,9 +130,9 @@ static slf_status identify(missed_request *miss, slf_error *error) {
 // The program's mutex is held.
 static slf_status find_or_add_variant(missed_request *miss, slf_error *error) {
     slf_cache *cache = miss->cache;
-    known_program *program = miss->seen.program;
     const slf_identity *identity = &miss->seen.identity;
-    miss->variant = slf_variant_find(program->newest, miss->request);
+    slf_mutex_lock(&cache->mutex);
+    miss->variant = find_and_unlock(cache, miss->seen.program->newest, miss->request);
     miss->was_in_memory = miss->variant != NULL;
     if (miss->variant)
         return SLF_OK;
@@ -79,55 +143,49 @@ static slf_status find_or_add_variant(missed_request *miss, slf_error *error) {
     if (!added)
         TRY(slf_variant_translate(&cache->store, miss->bench, miss->request, identity, &added,
                                   error));
-    slf_status status =
-        slf_variant_secure(&cache->store, &miss->request->program, identity, added, error);
-    if (status != SLF_OK) {
-        slf_release(&cache->store.allocator, added);
-        return status;
-    }
-    added->older = program->newest;
-    slf_mutex_lock(&cache->mutex);
-    miss->variant = program->newest = added;
-    slf_mutex_unlock(&cache->mutex);
-    return SLF_OK;
+    slf_status status = take_in(miss, added, error);
+    if (status == SLF_OK)
+        miss->variant = added;
+    else
+        slf_variant_destroy(added, &cache->store.allocator);
+    return status;
 }
 
-static slf_status resolve(missed_request *miss, const slf_shader **shader, slf_error *error) {
-    if (!miss->seen.program)
-        TRY(identify(miss, error));
+static slf_status resolve(missed_request *miss, bool is_identified, const slf_shader **shader,
+                          slf_error *error) {
+    TRY(visit_program(miss, is_identified, error));
     known_program *program = miss->seen.program;
     slf_mutex_lock(&program->mutex);
     slf_status status = find_or_add_variant(miss, error);
     slf_mutex_unlock(&program->mutex);
     slf_store_wake(&miss->cache->store);
     TRY(status);
-    return slf_variant_view(program, miss->variant, miss->request, miss->seen.identity.code_size,
-                            &miss->cache->store.allocator, shader, error);
+    return give_shader(miss->cache, miss->variant, miss->request, miss->seen.identity.code_size,
+                       shader, error);
 }
 
-// The cache's mutex is held.
-static void note_sighting(const missed_request *miss, const slf_shader *shader) {
-    slf_cache *cache = miss->cache;
-    if (cache->sightings.size > 2 * cache->code_seen + MOST_SPARE_SIGHTING_BYTES)
-        slf_sightings_release(&cache->sightings);
-    slf_sightings_add(&cache->sightings, &miss->request->program, &miss->seen,
-                      shader ? &shader->translation.reflection : NULL);
-}
-
+// `identity` is NULL if the bytes are new.
 NEVER_INLINE static slf_status serve_miss(slf_cache *cache, const slf_request *request,
-                                          const sighting *seen, const slf_shader **shader,
-                                          slf_error *error) {
-    missed_request miss = {cache, request, borrow_bench(cache), *seen, NULL, false};
-    slf_status status = miss.bench ? resolve(&miss, shader, error) : fail_for_memory(error);
+                                          const slf_identity *identity, shader_variant **variant,
+                                          const slf_shader **shader, slf_error *error) {
+    missed_request miss = {.cache = cache, .request = request, .bench = borrow_bench(cache)};
+    if (identity)
+        miss.seen.identity = *identity;
+    slf_status status =
+        miss.bench ? resolve(&miss, identity != NULL, shader, error) : fail_for_memory(error);
     slf_mutex_lock(&cache->mutex);
     cache->unanswered += !miss.was_in_memory;
-    if (miss.variant && !seen->program)
-        note_sighting(&miss, *shader);
+    if (miss.variant && !identity)
+        slf_sightings_add(&cache->residents.sightings, &request->program, &miss.seen,
+                          *shader ? &(*shader)->translation.reflection : NULL);
+    if (miss.seen.program)
+        slf_residents_leave(&cache->residents, miss.seen.program);
     if (miss.bench) {
         miss.bench->next = cache->benches;
         cache->benches = miss.bench;
     }
     slf_mutex_unlock(&cache->mutex);
+    *variant = miss.variant;
     return status;
 }
 
@@ -141,48 +199,19 @@ slf_status slf_cache_translate(slf_cache *cache, const slf_request *request,
 
     slf_mutex_lock(&cache->mutex);
     cache->requests++;
-    const sighting *found = slf_sightings_find(&cache->sightings, program);
-    sighting seen = found ? *found : (sighting){0};
-    const shader_variant *newest = found ? found->program->newest : NULL;
-    slf_mutex_unlock(&cache->mutex);
+    const sighting *found = slf_sightings_find(&cache->residents.sightings, program);
+    slf_identity identity = found ? found->identity : (slf_identity){0};
+    bool was_seen = found != NULL;
+    shader_variant *variant =
+        find_and_unlock(cache, found ? found->program->newest : NULL, request);
 
-    const shader_variant *variant = slf_variant_find(newest, request);
     slf_status status =
-        variant ? slf_variant_view(seen.program, variant, request, seen.identity.code_size,
-                                   &cache->store.allocator, shader, error)
-                : serve_miss(cache, request, &seen, shader, error);
-    if (status != SLF_OK)
+        variant ? give_shader(cache, variant, request, identity.code_size, shader, error)
+                : serve_miss(cache, request, was_seen ? &identity : NULL, &variant, shader, error);
+    if (status != SLF_OK) {
         shared_add(&cache->failures, 1);
-    return status;
-}
-
-static slf_status recall_into(slf_cache *cache, slf_hash recipe, slf_request *request,
-                              slf_buffer payloads[2], const slf_shader **shader, slf_error *error) {
-    slf_hash id;
-    answer_span answers;
-    bool found;
-    TRY(slf_store_read(&cache->store, SLF_RECORD_RECIPE, recipe, &payloads[0], &found, error));
-    if (!found || !slf_parse_recipe(buffer_bytes(&payloads[0]), recipe, &id, &answers))
-        return slf_fail(error, SLF_ERROR_STATE, "the cache has no such recipe");
-    TRY(slf_store_read(&cache->store, SLF_RECORD_PROGRAM, id, &payloads[1], &found, error));
-    if (!found || !slf_parse_program(buffer_bytes(&payloads[1]), &request->program))
-        return slf_fail(error, SLF_ERROR_STATE, "the cache has lost the recipe's guest code");
-    request->program.answers = answers.items;
-    request->program.answer_count = answers.count;
-    TRY(slf_cache_translate(cache, request, shader, error));
-    if (*shader && hashes_equal((*shader)->id, id))
-        return SLF_OK;
-    *shader = NULL;
-    return slf_fail(error, SLF_ERROR_MALFORMED, "a pack has guest code under another program's id");
-}
-
-slf_status slf_cache_recall(slf_cache *cache, slf_hash recipe, const slf_options *options,
-                            const slf_shader **shader, slf_error *error) {
-    slf_request request = {.options = options ? *options : (slf_options){0}};
-    slf_buffer empty = {.allocator = cache->store.allocator}, payloads[2] = {empty, empty};
-    *shader = NULL;
-    slf_status status = recall_into(cache, recipe, &request, payloads, shader, error);
-    slf_buffer_release(&payloads[0]);
-    slf_buffer_release(&payloads[1]);
+        if (variant)
+            shared_add(&variant->releases, 1);
+    }
     return status;
 }

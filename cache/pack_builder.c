@@ -63,7 +63,8 @@ slf_status slf_pack_add_translation(slf_pack_builder *builder, const slf_request
                                     const slf_translation *translation, slf_error *error) {
     translation_head head;
     answer_span answers = {translation->answers, translation->answer_count};
-    TRY(add(builder, slf_draft_recipe(&identity->id, answers), error));
+    slf_hash recipe = slf_recipe_key(identity->id, answers);
+    TRY(add(builder, slf_draft_recipe(recipe, &identity->id, answers), error));
     return add(builder, slf_draft_translation(&head, request, identity, translation), error);
 }
 
@@ -85,14 +86,24 @@ slf_status slf_pack_add_pack(slf_pack_builder *builder, slf_bytes pack, uint32_t
     return status;
 }
 
+// The store's mutex is held.
+static slf_status add_store(slf_pack_builder *builder, record_store *store, slf_error *error) {
+    if (store->has_forgotten)
+        return slf_fail(error, SLF_ERROR_LIMIT,
+                        "the cache has forgotten records to stay within its memory_limit");
+    for (size_t layer = LAYER_TABLES; layer--;) {
+        for (const index_entry *entry = store->layers[layer].first; entry; entry = entry->next) {
+            record_pointer record = entry->record;
+            if (!is_disposable(header_of(record).kind) && slf_store_check(store, record))
+                TRY(keep(builder, (slf_bytes){record, record_size(record)}, error));
+        }
+    }
+    return SLF_OK;
+}
+
 slf_status slf_pack_add_cache(slf_pack_builder *builder, slf_cache *cache, slf_error *error) {
-    slf_status status = SLF_OK;
     slf_mutex_lock(&cache->store.mutex);
-    for (const index_entry *entry = cache->store.layers[LAYER_OWN].first; entry && status == SLF_OK;
-         entry = entry->next)
-        if (!is_disposable(header_of(entry->record).kind) &&
-            slf_store_check(&cache->store, entry->record))
-            status = keep(builder, (slf_bytes){entry->record, record_size(entry->record)}, error);
+    slf_status status = add_store(builder, &cache->store, error);
     slf_mutex_unlock(&cache->store.mutex);
     return status;
 }

@@ -1,6 +1,7 @@
 // slf_pack_read: every record of a pack, checked and decoded.
 #include "base/error.h"
 #include "base/memory.h"
+#include "cache/pack_walk.h"
 #include "cache/payload.h"
 
 #include <shadelift/pack.h>
@@ -11,8 +12,8 @@ static bool decode_translation(record_pointer stored, slf_bytes payload, slf_rec
     memcpy(&record->translator_version, payload.data, sizeof record->translator_version);
     if (record->translator_version != SLF_TRANSLATOR_VERSION)
         return true;
-    if (!slf_is_current_translation(stored) ||
-        !slf_parse_translation(payload, head_of(stored).size, &record->translation))
+    if (!slf_parse_translation(stored, payload.data, &record->translation) ||
+        !slf_translation_is_sound(stored, payload.data, &record->translation))
         return false;
     const host_conditions *conditions = (const void *)payload.data;
     record->options = (slf_options){.flags = conditions->flags,
@@ -40,8 +41,7 @@ static bool decode(record_pointer stored, slf_bytes payload, slf_record *record)
         return decode_translation(stored, payload, record);
     case SLF_RECORD_OVERRIDE:
         record->id = record->key;
-        record->data = payload;
-        return slf_is_shaped_like_spirv(payload);
+        return slf_parse_override(stored, payload.data, &record->data);
     default: record->data = payload; return true;
     }
 }

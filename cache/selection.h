@@ -3,7 +3,7 @@
 #define CACHE_SELECTION_H
 
 #include "base/memory.h"
-#include "cache/record.h"
+#include "cache/pack_walk.h"
 
 #include <shadelift/pack.h>
 

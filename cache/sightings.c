@@ -2,12 +2,13 @@
 
 #include "base/bits.h"
 #include "base/hash.h"
+#include "cache/reflection_check.h"
 
 // A position is a byte offset in the code, or from this number on, in the companion.
 #define IN_COMPANION 0x80000000U
 #define NO_POSITION 0xffffffffU
 
-enum { WORD_SIZE = 4, CONSTANT_SIZE = 16 };
+enum { WORD_SIZE = 4 };
 
 // The sizes are part of it because a program that runs to the end of its bytes would be another
 // program if there were more of them.
@@ -54,7 +55,7 @@ static uint64_t branch_key(const tree_node *fork, slf_bytes code, slf_bytes comp
 static bool equal_under_mask(const uint8_t *a, const uint8_t *b, const uint8_t *mask, size_t size) {
     uint64_t difference = 0;
     size_t at = 0;
-    for (; at + CONSTANT_SIZE <= size; at += CONSTANT_SIZE)
+    for (; at + EMBEDDED_CONSTANT_SIZE <= size; at += EMBEDDED_CONSTANT_SIZE)
         difference |= ((load_le64(a + at) ^ load_le64(b + at)) & load_le64(mask + at)) |
                       ((load_le64(a + at + 8) ^ load_le64(b + at + 8)) & load_le64(mask + at + 8));
     for (; at < size; at++)
@@ -93,7 +94,7 @@ static tree_leaf *make_leaf(sighting_tree *tree, const slf_program *program, con
     uint8_t *code = (uint8_t *)(leaf + 1), *companion = code + code_size;
     uint8_t *mask = constant_count ? memset(companion + companion_size, 0xff, code_size) : NULL;
     for (uint32_t i = 0; i < constant_count; i++)
-        memset(mask + reflection->embedded_constants[i], 0, CONSTANT_SIZE);
+        memset(mask + reflection->embedded_constants[i], 0, EMBEDDED_CONSTANT_SIZE);
     if (code_size)
         memcpy(code, program->code.data, code_size);
     if (companion_size)

@@ -37,8 +37,9 @@ static slf_status add_pack_file(record_store *store, store_layer layer, const ch
 }
 
 slf_status slf_store_open(record_store *store, const slf_cache_options *options,
-                          const slf_write_gate *gate, slf_error *error) {
-    *store = (record_store){.allocator = allocator_or_default(options->allocator)};
+                          uint64_t memory_limit, const slf_write_gate *gate, slf_error *error) {
+    *store = (record_store){.allocator = allocator_or_default(options->allocator),
+                            .generation_limit = memory_limit / 4};
     slf_mutex_init(&store->mutex);
     for (store_layer layer = 0; layer < LAYER_COUNT; layer++)
         slf_index_init(&store->layers[layer], options->allocator);
@@ -46,12 +47,12 @@ slf_status slf_store_open(record_store *store, const slf_cache_options *options,
         return SLF_OK;
     if (!*options->folder)
         return slf_fail(error, SLF_ERROR_ARGUMENT, "the cache's folder has an empty name");
-    store->folder = slf_folder_open(options, gate);
-    if (!store->folder)
+    store->saver = slf_saver_open(options, memory_limit / 2, gate);
+    if (!store->saver)
         return fail_for_memory(error);
-    const char *path = slf_folder_pack_path(store->folder);
+    const char *path = slf_saver_pack_path(store->saver);
     if (slf_path_examine(path).kind != PATH_MISSING &&
-        add_pack_file(store, LAYER_OWN, path, &store->read_failure) == SLF_ERROR_MEMORY)
+        add_pack_file(store, LAYER_FOLDER, path, &store->read_failure) == SLF_ERROR_MEMORY)
         return fail_for_memory(error);
     return SLF_OK;
 }
@@ -62,7 +63,7 @@ void slf_store_close(record_store *store) {
     for (size_t i = 0; i < store->mappings.count; i++)
         slf_file_unmap(store->mappings.items[i]);
     slf_release(&store->allocator, store->mappings.items);
-    slf_folder_close(store->folder);
+    slf_saver_close(store->saver);
     slf_mutex_destroy(&store->mutex);
 }
 
@@ -82,14 +83,33 @@ slf_status slf_store_add_table_file(record_store *store, const char *path, slf_e
 }
 
 slf_status slf_store_queue(record_store *store, record_pointer record, slf_error *error) {
-    return store->folder ? slf_folder_queue(store->folder, record, error) : SLF_OK;
+    return store->saver ? slf_saver_queue(store->saver, record, error) : SLF_OK;
+}
+
+// What a forgotten record replaced must not come to light again.
+static void forget_older_generation(record_store *store) {
+    record_index *older = &store->layers[LAYER_OLDER];
+    for (const index_entry *entry = older->first; entry; entry = entry->next) {
+        record_header header = header_of(entry->record);
+        for (store_layer layer = LAYER_FOLDER; layer < LAYER_COUNT; layer++) {
+            index_entry *replaced = slf_index_find(&store->layers[layer], header.kind, header.key);
+            if (replaced)
+                replaced->is_outdated = true;
+        }
+        store->has_forgotten = true;
+    }
+    slf_index_release(older);
+    *older = store->layers[LAYER_NEWER];
+    slf_index_init(&store->layers[LAYER_NEWER], &store->allocator);
 }
 
 static slf_status add_draft(record_store *store, store_layer layer, const record_draft *draft,
-                            slf_error *error) {
+                            bool saves, slf_error *error) {
+    if (store->layers[LAYER_NEWER].owned_size > store->generation_limit)
+        forget_older_generation(store);
     slf_buffer record = {.allocator = store->allocator};
     slf_status status = slf_record_compose(draft, &record, error);
-    if (status == SLF_OK && layer == LAYER_OWN)
+    if (status == SLF_OK && saves)
         status = slf_store_queue(store, buffer_bytes(&record).data, error);
     if (status == SLF_OK)
         status = slf_index_adopt(&store->layers[layer], &record, error);
@@ -100,7 +120,7 @@ static slf_status add_draft(record_store *store, store_layer layer, const record
 slf_status slf_store_add_to_tables(record_store *store, const record_draft *draft,
                                    slf_error *error) {
     RETURN_LOCKED(store, store->in_use ? refuse_as_late(error)
-                                       : add_draft(store, LAYER_TABLES, draft, error));
+                                       : add_draft(store, LAYER_TABLES, draft, false, error));
 }
 
 const index_entry *slf_store_list(record_store *store, store_layer layer, slf_record_kind kind,
@@ -119,18 +139,22 @@ bool slf_store_check(record_store *store, record_pointer record) {
     return false;
 }
 
-static record_pointer find_intact(record_store *store, slf_record_kind kind, slf_hash key) {
+typedef struct found_record {
+    record_pointer record; // NULL if there is none.
+    store_layer layer;
+} found_record;
+
+static found_record find_intact(record_store *store, slf_record_kind kind, slf_hash key) {
     for (store_layer layer = 0; layer < LAYER_COUNT; layer++)
         for (const index_entry *entry = slf_index_find(&store->layers[layer], kind, key); entry;
              entry = entry->older)
             if (entry->owned || slf_store_check(store, entry->record))
-                return entry->record;
-    return NULL;
+                return (found_record){entry->record, layer};
+    return (found_record){NULL, LAYER_COUNT};
 }
 
-static slf_status read_payload(record_store *store, slf_record_kind kind, slf_hash key,
-                               slf_buffer *payload, bool *found, slf_error *error) {
-    record_pointer record = find_intact(store, kind, key);
+static slf_status read_payload(record_store *store, record_pointer record, slf_buffer *payload,
+                               bool *found, slf_error *error) {
     slf_buffer_clear(payload);
     *found = false;
     if (!record)
@@ -144,27 +168,32 @@ static slf_status read_payload(record_store *store, slf_record_kind kind, slf_ha
 
 slf_status slf_store_read(record_store *store, slf_record_kind kind, slf_hash key,
                           slf_buffer *payload, bool *found, slf_error *error) {
-    RETURN_LOCKED(store, read_payload(store, kind, key, payload, found, error));
+    RETURN_LOCKED(store,
+                  read_payload(store, find_intact(store, kind, key).record, payload, found, error));
 }
 
 typedef LIST(slf_hash) key_list;
 
+static bool is_in_a_layer_under(const record_store *store, size_t layer, record_header header) {
+    while (++layer < LAYER_COUNT)
+        if (slf_index_find(&store->layers[layer], header.kind, header.key))
+            return true;
+    return false;
+}
+
 // A table's keys come first: a game needs them from its first run on.
 static slf_status collect_keys(record_store *store, slf_record_kind kind, key_list *keys,
                                slf_error *error) {
-    const record_index *tables = &store->layers[LAYER_TABLES];
-    for (const record_index *index = tables;; index = &store->layers[LAYER_OWN]) {
-        for (const index_entry *entry = index->first; entry; entry = entry->next) {
+    for (size_t layer = LAYER_COUNT; layer--;) {
+        for (const index_entry *entry = store->layers[layer].first; entry; entry = entry->next) {
             record_header header = header_of(entry->record);
-            if (header.kind != kind || entry->superseded ||
-                (index != tables && slf_index_find(tables, kind, header.key)))
-                continue;
-            if (!LIST_APPEND(&store->allocator, keys, header.key))
+            if (header.kind == kind && !entry->superseded && !entry->is_outdated &&
+                !is_in_a_layer_under(store, layer, header) &&
+                !LIST_APPEND(&store->allocator, keys, header.key))
                 return fail_for_memory(error);
         }
-        if (index != tables)
-            return SLF_OK;
     }
+    return SLF_OK;
 }
 
 static slf_status list_keys(record_store *store, slf_record_kind kind, key_list *keys,
@@ -189,23 +218,33 @@ slf_status slf_store_visit(record_store *store, slf_record_kind kind, const slf_
     return status;
 }
 
+// A record that is wanted again moves up to the newer generation.
+static slf_status keep_found(record_store *store, found_record found, const record_draft *draft,
+                             slf_error *error) {
+    if (found.record && found.layer != LAYER_OLDER)
+        return SLF_OK;
+    return add_draft(store, LAYER_NEWER, draft, !found.record, error);
+}
+
 slf_status slf_store_add_if_missing(record_store *store, const record_draft *draft,
                                     slf_error *error) {
-    RETURN_LOCKED(store, find_intact(store, draft->kind, draft->key)
-                             ? SLF_OK
-                             : add_draft(store, LAYER_OWN, draft, error));
+    RETURN_LOCKED(store,
+                  keep_found(store, find_intact(store, draft->kind, draft->key), draft, error));
 }
 
 static slf_status replace_if_different(record_store *store, const record_draft *draft,
                                        slf_error *error) {
-    slf_buffer old = {.allocator = store->allocator};
+    found_record old = find_intact(store, draft->kind, draft->key);
+    slf_buffer payload = {.allocator = store->allocator};
     slf_bytes data = draft->body[0];
-    bool found;
-    slf_status status = read_payload(store, draft->kind, draft->key, &old, &found, error);
-    bool same =
-        found && old.size == data.size && (!data.size || !memcmp(old.data, data.data, data.size));
-    slf_buffer_release(&old);
-    return status != SLF_OK || same ? status : add_draft(store, LAYER_OWN, draft, error);
+    slf_status status = SLF_OK;
+    bool is_read = false;
+    if (old.record && payload_size(old.record) == data.size)
+        status = read_payload(store, old.record, &payload, &is_read, error);
+    if (!is_read || (data.size && memcmp(payload.data, data.data, data.size) != 0))
+        old.record = NULL;
+    slf_buffer_release(&payload);
+    return status == SLF_OK ? keep_found(store, old, draft, error) : status;
 }
 
 slf_status slf_store_replace(record_store *store, const record_draft *draft, slf_error *error) {
@@ -213,13 +252,13 @@ slf_status slf_store_replace(record_store *store, const record_draft *draft, slf
 }
 
 void slf_store_wake(record_store *store) {
-    if (store->folder)
-        slf_folder_wake(store->folder);
+    if (store->saver)
+        slf_saver_wake(store->saver);
 }
 
 slf_status slf_store_flush(record_store *store, slf_error *error) {
-    if (store->folder)
-        TRY(slf_folder_flush(store->folder, error));
+    if (store->saver)
+        TRY(slf_saver_flush(store->saver, error));
     if (store->read_failure.status != SLF_OK && error)
         *error = store->read_failure;
     return store->read_failure.status;

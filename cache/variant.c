@@ -2,112 +2,25 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-
-static answer_span answers_of(const shader_variant *variant) {
-    const slf_translation *translation = &variant->view.shader.translation;
-    return (answer_span){translation->answers, translation->answer_count};
-}
-
-static slf_status load_overrides(record_store *store, known_program *program, slf_error *error) {
-    // Only from tables: a cache is passed between players, and must not change what they see.
-    known_override **link = &program->overrides;
-    for (const index_entry *entry =
-             slf_store_list(store, LAYER_TABLES, SLF_RECORD_OVERRIDE, program->id);
-         entry; entry = entry->older) {
-        if (!slf_store_check(store, entry->record))
-            continue;
-        size_t size = payload_size(entry->record);
-        known_override *loaded = slf_allocate(&store->allocator, sizeof *loaded + size);
-        if (!loaded)
-            return fail_for_memory(error);
-        *loaded = (known_override){.constants_hash = header_of(entry->record).variant,
-                                   .spirv = {(const uint8_t *)(loaded + 1), size}};
-        if (slf_record_unpack(entry->record, loaded + 1) &&
-            slf_is_shaped_like_spirv(loaded->spirv)) {
-            *link = loaded;
-            link = &loaded->next;
-        } else {
-            shared_add(&store->damaged, 1);
-            slf_release(&store->allocator, loaded);
-        }
-    }
-    return SLF_OK;
-}
-
-slf_status slf_program_create(record_store *store, slf_hash id, known_program **program,
-                              slf_error *error) {
-    *program = slf_allocate_zeroed(&store->allocator, 1, sizeof **program);
-    if (!*program)
-        return fail_for_memory(error);
-    (*program)->id = id;
-    slf_mutex_init(&(*program)->mutex);
-    slf_status status = load_overrides(store, *program, error);
-    if (status != SLF_OK)
-        slf_program_destroy(*program, &store->allocator);
-    return status;
-}
-
-void slf_program_destroy(known_program *program, const slf_allocator *allocator) {
-    for (const shader_variant *variant = program->newest, *older; variant; variant = older) {
-        for (shader_view *view = variant->view.next, *next; view; view = next) {
-            next = view->next;
-            slf_release(allocator, view);
-        }
-        older = variant->older;
-        slf_release(allocator, (void *)variant);
-    }
-    for (known_override *replacement = program->overrides, *next; replacement; replacement = next) {
-        next = replacement->next;
-        slf_release(allocator, replacement);
-    }
-    slf_mutex_destroy(&program->mutex);
-    slf_release(allocator, program);
-}
-
-// Answers are checked in the order in which they were asked, and no further than the first that
-// differs, so the guest is asked nothing that translating would not ask. An assumption is met by
-// the same real answer too, unless the translator failed and never said what it assumed.
-static bool answers_hold(const void *answers, uint32_t count, bool failed,
-                         const slf_request *request) {
-    for (uint32_t i = 0; i < count; i++) {
-        slf_answer recorded;
-        uint32_t value;
-        memcpy(&recorded, (const uint8_t *)answers + i * sizeof recorded, sizeof recorded);
-        if (slf_request_answer(request, recorded.question, recorded.index, &value)
-                ? value != recorded.value || (failed && recorded.assumed)
-                : !recorded.assumed)
-            return false;
-    }
-    return true;
-}
-
-const shader_variant *slf_variant_find(const shader_variant *newest, const slf_request *request) {
-    for (const shader_variant *variant = newest; variant; variant = variant->older) {
-        answer_span answers = answers_of(variant);
-        if (slf_conditions_hold(&variant->conditions, request) &&
-            answers_hold(answers.items, answers.count, variant->failure != NULL, request))
-            return variant;
-    }
-    return NULL;
-}
+#include "cache/spirv_words.h"
 
 // `*variant` is NULL if the record is not a good translation.
-static slf_status unpack_variant(record_store *store, record_pointer record,
+static slf_status unpack_variant(record_store *store, record_pointer record, bool is_new,
                                  shader_variant **variant, slf_error *error) {
-    slf_bytes payload = {NULL, payload_size(record)};
-    shader_variant *made = slf_allocate(&store->allocator, sizeof *made + payload.size);
+    size_t size = sizeof(shader_variant) + payload_size(record);
+    shader_variant *made = slf_allocate(&store->allocator, size);
     *variant = NULL;
     if (!made)
         return fail_for_memory(error);
-    *made = (shader_variant){0};
-    payload.data = (const uint8_t *)(made + 1);
+    *made = (shader_variant){.size = size};
     slf_shader *shader = &made->view.shader;
     if (!slf_record_unpack(record, made + 1) ||
-        !slf_parse_translation(payload, head_of(record).size, &shader->translation)) {
+        !slf_parse_translation(record, made + 1, &shader->translation) ||
+        (!is_new && !slf_translation_is_sound(record, made + 1, &shader->translation))) {
         slf_release(&store->allocator, made);
         return SLF_OK;
     }
-    const translation_head *head = (const void *)payload.data;
+    const translation_head *head = (const void *)(made + 1);
     made->conditions = head->conditions;
     made->view.code_size = head->code_size;
     shader->holds = &made->releases;
@@ -118,29 +31,30 @@ static slf_status unpack_variant(record_store *store, record_pointer record,
     return SLF_OK;
 }
 
-static bool record_serves(record_store *store, record_pointer record, const slf_request *request) {
+static bool head_serves(record_pointer record, const slf_request *request) {
     translation_head head;
-    slf_bytes stored = head_of(record);
+    slf_answer given;
     if (!slf_is_current_translation(record))
         return false;
-    memcpy(&head, stored.data, sizeof head);
-    uint32_t answer_count = (uint32_t)((stored.size - sizeof head) / sizeof(slf_answer));
-    return head.stage == request->program.stage && slf_conditions_hold(&head.conditions, request) &&
-           slf_store_check(store, record) &&
-           answers_hold(stored.data + sizeof head, answer_count, false, request);
+    memcpy(&head, head_of(record).data, sizeof head);
+    return head.stage == (uint32_t)request->program.stage &&
+           (!head.embedded_constant_count || request->program.isa == SLF_ISA_NV40_FRAGMENT) &&
+           slf_conditions_hold(&head.conditions, request) &&
+           slf_count_answers_met(head_of(record).data + sizeof head, head.answer_count, false,
+                                 request, &given) == head.answer_count;
 }
 
 slf_status slf_variant_load(record_store *store, const slf_request *request,
                             const slf_identity *identity, shader_variant **variant,
                             slf_error *error) {
     *variant = NULL;
-    for (store_layer layer = 0; layer < LAYER_COUNT; layer++) {
+    for (store_layer layer = LAYER_FOLDER; layer < LAYER_COUNT; layer++) {
         for (const index_entry *entry =
                  slf_store_list(store, layer, SLF_RECORD_TRANSLATION, identity->id);
              entry; entry = entry->older) {
-            if (!record_serves(store, entry->record, request))
+            if (!head_serves(entry->record, request) || !slf_store_check(store, entry->record))
                 continue;
-            TRY(unpack_variant(store, entry->record, variant, error));
+            TRY(unpack_variant(store, entry->record, false, variant, error));
             if (*variant)
                 return SLF_OK;
             shared_add(&store->damaged, 1);
@@ -174,6 +88,7 @@ static slf_status remember_failure(record_store *store, const workbench *bench,
     if (answers_size)
         memcpy(made->answers, bench->asked.items, answers_size);
     made->failure = *failure;
+    made->variant.size = sizeof *made + answers_size;
     made->variant.failure = &made->failure;
     made->variant.conditions = slf_conditions_of(bench->request, NULL);
     made->variant.view.shader.translation.answers = made->answers;
@@ -201,11 +116,7 @@ slf_status slf_variant_translate(record_store *store, workbench *bench, const sl
     slf_buffer_clear(&bench->record);
     TRY(slf_record_compose(&draft, &bench->record, error));
     TRY(slf_store_queue(store, buffer_bytes(&bench->record).data, error));
-    TRY(unpack_variant(store, buffer_bytes(&bench->record).data, variant, error));
-    if (!*variant)
-        return slf_fail(error, SLF_ERROR_LIMIT,
-                        "the shader's interface is past the cache's limits");
-    return SLF_OK;
+    return unpack_variant(store, buffer_bytes(&bench->record).data, true, variant, error);
 }
 
 slf_status slf_variant_secure(record_store *store, const slf_program *program,
@@ -219,33 +130,30 @@ slf_status slf_variant_secure(record_store *store, const slf_program *program,
     for (uint32_t i = 0; variant->failure && i < answers.count; i++)
         if (answers.items[i].assumed)
             answers.count = i;
-    record_draft recipe = slf_draft_recipe(&identity->id, answers);
+    slf_hash key =
+        variant->failure ? slf_recipe_key(identity->id, answers) : variant->view.shader.recipe;
+    record_draft recipe = slf_draft_recipe(key, &identity->id, answers);
     return slf_store_add_if_missing(store, &recipe, error);
 }
 
-// The one that names the most of bank 1 wins, and among equals the one added last.
-static const known_override *choose_override(const known_program *known,
-                                             const slf_request *request) {
-    const known_override *best = NULL;
-    for (const known_override *each = known->overrides; each; each = each->next)
-        if ((!best || each->constants_hash > best->constants_hash) &&
-            (!each->constants_hash || slf_has_constants(request, each->constants_hash)))
-            best = each;
-    return best;
-}
-
-static slf_status add_view(shader_view *original, uint32_t code_size,
+static slf_status add_view(shader_variant *variant, uint32_t code_size,
                            const known_override *replacement, const slf_allocator *allocator,
                            slf_error *error) {
+    shader_view *original = &variant->view;
     const slf_reflection *reflection = &original->shader.translation.reflection;
     uint32_t count = reflection->embedded_constant_count;
     for (uint32_t i = 0; i < count; i++)
         if (original->code_size - reflection->embedded_constants[i] > code_size)
             return slf_fail(error, SLF_ERROR_MALFORMED,
                             "a pack misplaces this program's constants");
-    shader_view *view = slf_allocate(allocator, sizeof *view + count * sizeof(uint32_t));
+    if (replacement && !slf_spirv_is_for_stage(replacement->spirv, reflection->stage))
+        return slf_fail(error, SLF_ERROR_MALFORMED, "this program's override is not a %s shader",
+                        slf_stage_name(reflection->stage));
+    size_t size = sizeof(shader_view) + count * sizeof(uint32_t);
+    shader_view *view = slf_allocate(allocator, size);
     if (!view)
         return fail_for_memory(error);
+    variant->size += size;
     *view = (shader_view){original->shader, code_size, replacement, original->next};
     original->next = view;
 
@@ -264,32 +172,32 @@ static slf_status add_view(shader_view *original, uint32_t code_size,
     return SLF_OK;
 }
 
-slf_status slf_variant_view(known_program *known, const shader_variant *variant,
-                            const slf_request *request, uint32_t code_size,
-                            const slf_allocator *allocator, const slf_shader **shader,
-                            slf_error *error) {
-    if (variant->failure) {
-        if (error)
-            *error = *variant->failure;
-        return variant->failure->status;
-    }
-    shader_view *original = (shader_view *)&variant->view;
-    const known_override *replacement = choose_override(known, request);
-    if (!original->shader.translation.reflection.embedded_constant_count)
-        code_size = original->code_size;
-    if (!replacement && code_size == original->code_size) {
-        *shader = &original->shader;
-        return SLF_OK;
-    }
-
-    slf_mutex_lock(&known->mutex);
-    const shader_view *view = original->next;
+slf_status slf_variant_view(shader_variant *variant, uint32_t code_size,
+                            const known_override *replacement, const slf_allocator *allocator,
+                            const slf_shader **shader, slf_error *error) {
+    const shader_view *view = &variant->view;
     while (view && (view->code_size != code_size || view->replacement != replacement))
         view = view->next;
-    slf_status status =
-        view ? SLF_OK : add_view(original, code_size, replacement, allocator, error);
-    if (status == SLF_OK)
-        *shader = view ? &view->shader : &original->next->shader;
-    slf_mutex_unlock(&known->mutex);
-    return status;
+    if (!view)
+        TRY(add_view(variant, code_size, replacement, allocator, error));
+    *shader = view ? &view->shader : &variant->view.next->shader;
+    return SLF_OK;
+}
+
+void slf_variant_destroy(shader_variant *variant, const slf_allocator *allocator) {
+    for (shader_view *view = variant->view.next, *next; view; view = next) {
+        next = view->next;
+        slf_release(allocator, view);
+    }
+    slf_release(allocator, variant);
+}
+
+void slf_shader_hold(const slf_shader *shader) {
+    if (shader && shader->holds)
+        shared_add(shader->holds, (uint64_t)-1);
+}
+
+void slf_shader_release(const slf_shader *shader) {
+    if (shader && shader->holds)
+        shared_add(shader->holds, 1);
 }

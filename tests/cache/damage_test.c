@@ -225,7 +225,7 @@ TEST(whichever_allocation_fails_the_cache_goes_on_and_nothing_leaks) {
         counter = (counting_allocator){.fail_at = fail_at};
         slf_cache *cache;
         const slf_shader *shader;
-        assert_recovers(slf_cache_open(&(slf_cache_options){&allocator, folder, 0, {.off = true}},
+        assert_recovers(slf_cache_open(&(slf_cache_options){&allocator, folder, .jobs.off = true},
                                        &cache, NULL));
         assert_recovers(slf_cache_add_table(cache, buffer_bytes(&sample.bytes), NULL));
         assert_recovers(slf_cache_add_override(cache, &replacement, NULL));

@@ -5,21 +5,33 @@
 
 #include <stdio.h>
 
-slf_request request_from(const char *format, ...) {
+static slf_request keep(slf_assembly *assembly) {
     static LIST(slf_assembly *) kept;
+    assert_true(LIST_APPEND(NULL, &kept, assembly));
+    return (slf_request){.program = assembly->programs[0]};
+}
+
+slf_request request_from(const char *format, ...) {
     char text[2048];
     va_list values;
     va_start(values, format);
     vsnprintf(text, sizeof text, format, values);
     va_end(values);
-    slf_assembly *assembly = assemble(text);
-    assert_true(LIST_APPEND(NULL, &kept, assembly));
-    return (slf_request){.program = assembly->programs[0]};
+    return keep(assemble(text));
+}
+
+slf_request short_lived_program(uint32_t number, slf_assembly **assembly) {
+    char text[100];
+    snprintf(text, sizeof text, ".isa nv40-vertex\n MUL R0, v0, c%u\n ADD o0, R0, c%u END\n",
+             number % 400, number / 400);
+    *assembly = assemble(text);
+    return (slf_request){.program = (*assembly)->programs[0]};
 }
 
 slf_request numbered_program(uint32_t number) {
-    return request_from(".isa nv40-vertex\n MUL R0, v0, c%u\n ADD o0, R0, c%u END\n", number % 400,
-                        number / 400);
+    slf_assembly *assembly;
+    short_lived_program(number, &assembly);
+    return keep(assembly);
 }
 
 slf_request textured_program(void) {
@@ -148,4 +160,11 @@ slf_buffer make_table(const slf_request *requests, size_t count) {
     slf_translator_destroy(translator);
     slf_pack_builder_destroy(builder);
     return pack;
+}
+
+slf_hash save_one(const char *folder, slf_request request) {
+    slf_cache *cache = open_cache(folder);
+    slf_hash recipe = translate(cache, request)->recipe;
+    slf_cache_close(cache);
+    return recipe;
 }

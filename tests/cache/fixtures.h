@@ -16,12 +16,18 @@ slf_request request_from(const char *format, ...) PRINTF_LIKE(1);
 // A different vertex program for each number.
 slf_request numbered_program(uint32_t number);
 
+// The same, but it lasts only until the caller destroys the assembly.
+slf_request short_lived_program(uint32_t number, slf_assembly **assembly);
+
 // It samples texture 0, and multiplies by an embedded constant at byte 32.
 slf_request textured_program(void);
 
 // With background work off.
 slf_cache *open_cache(const char *folder);
 const slf_shader *translate(slf_cache *cache, slf_request request);
+
+// Translates it in a run of its own, and gives its recipe.
+slf_hash save_one(const char *folder, slf_request request);
 
 // Fails unless the shader is what slf_translate gives with no cache.
 void assert_as_translated(const slf_shader *shader, slf_request request);

@@ -1,6 +1,6 @@
 // What a cache keeps between runs, versions and hosts.
 #include "base/bits.h"
-#include "cache/payload.h"
+#include "cache/pack_walk.h"
 #include "tests/cache/fixtures.h"
 
 TEST(the_next_run_translates_nothing_and_writes_nothing) {
@@ -48,52 +48,6 @@ TEST(another_host_translates_again_from_the_guest_code) {
     assert_int_equal(count_folder(folder).of_kind[SLF_RECORD_PROGRAM], 1);
 }
 
-// Rewrites each record of that kind with one byte of its payload changed, and good checksums.
-static void forge(const char *folder, slf_record_kind kind, size_t at, uint8_t flipped) {
-    slf_buffer pack = read_whole_file(path_in(folder, SLF_CACHE_PACK_NAME)), forged = {0};
-    pack_walk walk;
-    slf_buffer_append(&forged, pack.data, PACK_HEADER_SIZE);
-    slf_pack_walk_start(&walk, buffer_bytes(&pack), true, NULL);
-    for (record_pointer record; (record = slf_pack_walk_next(&walk)) != NULL;) {
-        uint8_t payload[8192] = {0};
-        record_header header = header_of(record);
-        assert_true(payload_size(record) <= sizeof payload && slf_record_unpack(record, payload));
-        if (header.kind == kind)
-            payload[at] ^= flipped;
-        record_draft draft = {(slf_record_kind)header.kind,
-                              header.key,
-                              header.variant,
-                              {{payload, header.head_size}},
-                              {{payload + header.head_size, header.body_size}}};
-        assert_int_equal(slf_record_compose(&draft, &forged, NULL), SLF_OK);
-    }
-    slf_records_place((uint8_t *)forged.data + PACK_HEADER_SIZE, forged.size - PACK_HEADER_SIZE,
-                      PACK_HEADER_SIZE);
-    write_whole_file(path_in(folder, SLF_CACHE_PACK_NAME), forged.data, forged.size);
-    slf_buffer_release(&pack);
-    slf_buffer_release(&forged);
-}
-
-static slf_hash save_one(const char *folder, slf_request request) {
-    slf_cache *cache = open_cache(folder);
-    slf_hash recipe = translate(cache, request)->recipe;
-    slf_cache_close(cache);
-    return recipe;
-}
-
-TEST(another_translator_version_translates_again_from_the_guest_code) {
-    const char *folder = scratch_folder("another version");
-    slf_hash recipe = save_one(folder, textured_program());
-    forge(folder, SLF_RECORD_TRANSLATION, 3, 0x40);
-    slf_cache *cache = open_cache(folder);
-    const slf_shader *shader;
-    assert_int_equal(slf_cache_recall(cache, recipe, NULL, &shader, NULL), SLF_OK);
-    assert_as_translated(shader, textured_program());
-    assert_int_equal(slf_cache_count(cache).translations, 1);
-    assert_int_equal(slf_cache_count(cache).damaged_records, 0);
-    slf_cache_close(cache);
-}
-
 TEST(a_replacement_that_died_half_way_loses_nothing_and_leaves_nothing) {
     const char *folder = scratch_folder("half way");
     save_one(folder, numbered_program(0));
@@ -107,36 +61,6 @@ TEST(a_replacement_that_died_half_way_loses_nothing_and_leaves_nothing) {
     assert_int_equal(count_folder(folder).of_kind[SLF_RECORD_PROGRAM], 3);
     assert_int_equal(slf_path_examine(path_in(folder, "cache.pack.2.new")).kind, PATH_MISSING);
     assert_int_equal(slf_path_examine(path_in(folder, "cache.pack.backup")).kind, PATH_FILE);
-}
-
-TEST(a_forged_reflection_is_not_served) {
-    slf_request request =
-        numbered_program(0); // It asks nothing, so its first input follows the head.
-    const size_t places[] = {offsetof(translation_head, input_count) + 2,
-                             offsetof(translation_head, embedded_constant_count),
-                             sizeof(translation_head) + offsetof(slf_port, builtin),
-                             sizeof(translation_head) + offsetof(slf_port, location)};
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        const char *folder = scratch_folder("forged");
-        save_one(folder, request);
-        forge(folder, SLF_RECORD_TRANSLATION, places[i], 0xc1);
-        slf_cache *cache = open_cache(folder);
-        assert_as_translated(translate(cache, request), request);
-        assert_int_equal(slf_cache_count(cache).damaged_records, 1);
-        slf_cache_close(cache);
-    }
-}
-
-TEST(guest_code_under_another_id_is_refused) {
-    const char *folder = scratch_folder("wrong id");
-    slf_hash recipe = save_one(folder, numbered_program(0));
-    forge(folder, SLF_RECORD_PROGRAM, sizeof(program_head) + 5, 1); // Another constant.
-    slf_cache *cache = open_cache(folder);
-    const slf_shader *shader;
-    assert_int_equal(slf_cache_recall(cache, recipe, NULL, &shader, NULL), SLF_ERROR_MALFORMED);
-    assert_null(shader);
-    assert_as_translated(translate(cache, numbered_program(0)), numbered_program(0));
-    slf_cache_close(cache);
 }
 
 static bool recall_recipe(void *cache, const slf_record *record) {
@@ -318,10 +242,7 @@ int main(void) {
         cmocka_unit_test(the_next_run_translates_nothing_and_writes_nothing),
         cmocka_unit_test(records_are_saved_before_the_cache_is_closed),
         cmocka_unit_test(another_host_translates_again_from_the_guest_code),
-        cmocka_unit_test(another_translator_version_translates_again_from_the_guest_code),
         cmocka_unit_test(a_replacement_that_died_half_way_loses_nothing_and_leaves_nothing),
-        cmocka_unit_test(a_forged_reflection_is_not_served),
-        cmocka_unit_test(guest_code_under_another_id_is_refused),
         cmocka_unit_test(a_pack_of_format_1_is_still_read),
         cmocka_unit_test(a_later_format_is_refused_by_name_and_left_alone),
         cmocka_unit_test(a_table_that_is_no_pack_is_an_error),

@@ -118,26 +118,6 @@ TEST(load_addresses_and_dead_words_are_neither_translated_nor_stored_again) {
     assert_int_equal(count_folder(folder).records, 2 * 3);
 }
 
-TEST(endless_sightings_of_one_program_take_bounded_memory) {
-    counting_allocator counter = {0};
-    slf_allocator allocator = counting_allocator_interface(&counter);
-    slf_cache *cache;
-    assert_int_equal(slf_cache_open(&(slf_cache_options){.allocator = &allocator}, &cache, NULL),
-                     SLF_OK);
-    slf_request request =
-        request_from(".isa pica\n .entry main\n .word 0\n main: MOV o0, v0\n END");
-    const slf_shader *shader = translate(cache, request);
-    size_t most_blocks = 0;
-    for (uint32_t i = 1; i < 60000; i++) {
-        store_le32((uint8_t *)request.program.code.data, i);
-        assert_ptr_equal(translate(cache, request), shader);
-        if (i < 20000)
-            most_blocks = MAX(most_blocks, counter.live);
-        assert_true(counter.live <= most_blocks);
-    }
-    slf_cache_close(cache);
-}
-
 TEST(the_key_changes_with_the_state_exactly_when_the_spirv_does) {
     static const slf_answer states[] = {{SLF_ASK_NV40_TEXTURE, 0, 0, SLF_DIMENSION_2D},
                                         {SLF_ASK_NV40_TEXTURE, 0, 0, SLF_DIMENSION_CUBE},
@@ -280,6 +260,20 @@ TEST(an_override_replaces_the_spirv_and_one_for_the_bank_comes_first) {
     slf_cache_close(plain);
 }
 
+TEST(an_override_for_another_stage_is_an_error) {
+    slf_cache *plain = open_cache(NULL), *cache = open_cache(NULL);
+    slf_request request = numbered_program(0);
+    slf_override wrong = {translate(plain, request)->id, 0,
+                          spirv_of(translate(plain, textured_program()))};
+    assert_int_equal(slf_cache_add_override(cache, &wrong, NULL), SLF_OK);
+    const slf_shader *shader;
+    slf_error error;
+    assert_int_equal(slf_cache_translate(cache, &request, &shader, &error), SLF_ERROR_MALFORMED);
+    assert_contains(error.message, "not a vertex shader");
+    slf_cache_close(cache);
+    slf_cache_close(plain);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_second_request_is_neither_identified_nor_translated),
@@ -288,13 +282,13 @@ int main(void) {
         cmocka_unit_test(patched_constants_are_the_same_sighting),
         cmocka_unit_test(leading_nops_move_the_constants_and_nothing_else),
         cmocka_unit_test(load_addresses_and_dead_words_are_neither_translated_nor_stored_again),
-        cmocka_unit_test(endless_sightings_of_one_program_take_bounded_memory),
         cmocka_unit_test(the_key_changes_with_the_state_exactly_when_the_spirv_does),
         cmocka_unit_test(constants_that_the_translator_never_reads_make_no_variant),
         cmocka_unit_test(a_failure_is_remembered_for_its_own_state_and_host),
         cmocka_unit_test(bytes_that_are_no_program_give_the_translators_error),
         cmocka_unit_test(a_table_of_assumptions_serves_equal_real_answers_and_no_others),
         cmocka_unit_test(an_override_replaces_the_spirv_and_one_for_the_bank_comes_first),
+        cmocka_unit_test(an_override_for_another_stage_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

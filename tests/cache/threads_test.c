@@ -65,6 +65,46 @@ TEST(two_caches_share_a_folder) {
     play_together(scratch_folder("two caches"), 2);
 }
 
+// Each takes the programs in an order of its own, and keeps the last few.
+static void churn(void *user) {
+    enum { ROUNDS = 3000, KEPT = 4 };
+    player *self = user;
+    const slf_shader *kept[KEPT] = {0};
+    uint64_t seed = self->number;
+    for (uint32_t i = 0; i < ROUNDS; i++) {
+        uint32_t number = random_below(&seed, PROGRAMS);
+        slf_request request = self->requests[number % 8];
+        slf_binding_layout layout = slf_default_binding_layout(SLF_STAGE_VERTEX);
+        layout.set = number;
+        request.options.layout = &layout;
+        const slf_shader **shader = &kept[i % KEPT];
+        self->failures += *shader && (*shader)->translation.reflection.stage != SLF_STAGE_VERTEX;
+        slf_shader_release(*shader);
+        self->failures += slf_cache_translate(self->cache, &request, shader, NULL) != SLF_OK ||
+                          (*shader)->translation.reflection.resources[0].set != number;
+    }
+}
+
+TEST(shaders_are_given_up_while_threads_look_for_them) {
+    static slf_request requests[8];
+    static player players[THREADS];
+    slf_cache *cache;
+    for (uint32_t i = 0; i < COUNT_OF(requests); i++)
+        requests[i] = numbered_program(i);
+    slf_cache_options options = {.folder = scratch_folder("churn"), .memory_limit = 200 << 10};
+    assert_int_equal(slf_cache_open(&options, &cache, NULL), SLF_OK);
+    for (uint32_t i = 0; i < THREADS; i++) {
+        players[i] = (player){.cache = cache, .number = i, .requests = requests};
+        assert_true(slf_thread_start(&players[i].thread, churn, &players[i]));
+    }
+    for (uint32_t i = 0; i < THREADS; i++)
+        slf_thread_join(&players[i].thread);
+    for (uint32_t i = 0; i < THREADS; i++)
+        assert_int_equal(players[i].failures, 0);
+    assert_true(slf_cache_count(cache).translations > PROGRAMS);
+    slf_cache_close(cache);
+}
+
 typedef struct deferred_job {
     void (*run)(void *argument);
     void *argument;
@@ -95,6 +135,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_share_one_translation_of_each_program),
         cmocka_unit_test(two_caches_share_a_folder),
+        cmocka_unit_test(shaders_are_given_up_while_threads_look_for_them),
         cmocka_unit_test(saving_happens_in_the_embedders_job_and_not_in_the_call),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,7 +2,7 @@
 // then with its checksums put right.
 #include "base/bits.h"
 #include "base/hash.h"
-#include "cache/record.h"
+#include "cache/pack_walk.h"
 #include "tests/fuzz/fuzz.h"
 #include "tools/common/tool.h"
 

@@ -16,6 +16,10 @@ typedef struct slf_cache_options {
     const char *folder; // In UTF-8; created if missing. Use one for each game.
     // Bytes on disk; 0 means 1 GiB. Only what can be made again is given up to meet it.
     uint64_t size_limit;
+    // About the most bytes kept in memory; 0 means 64 MiB. Held shaders, and the index of the packs
+    // that were opened, may take more. Past it the cache frees the shaders that have gone unused
+    // for longest, and forgets this run's oldest records, which the folder keeps for the next run.
+    uint64_t memory_limit;
     slf_jobs jobs; // Where saving is done.
 } slf_cache_options;
 

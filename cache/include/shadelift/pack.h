@@ -58,7 +58,8 @@ SLF_API slf_status slf_pack_add_override(slf_pack_builder *builder, const slf_ov
 SLF_API slf_status slf_pack_add_pack(slf_pack_builder *builder, slf_bytes pack,
                                      uint32_t kinds_left_out, size_t *damaged, slf_error *error);
 
-// Adds what a cache holds that cannot be made again. Its tables are left out.
+// Adds what a cache holds that cannot be made again. Its tables are left out. Fails with
+// SLF_ERROR_LIMIT once the cache has forgotten any to stay within its `memory_limit`.
 SLF_API slf_status slf_pack_add_cache(slf_pack_builder *builder, slf_cache *cache,
                                       slf_error *error);
 

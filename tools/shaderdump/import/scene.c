@@ -23,7 +23,7 @@ static slf_status import_cache(const file_search *search, slf_cache *cache, slf_
 
 static slf_status read_scene(const file_search *search, slf_error *error) {
     slf_cache *cache;
-    TRY(slf_cache_open(NULL, &cache, error));
+    TRY(slf_cache_open(&(slf_cache_options){.memory_limit = UINT64_MAX}, &cache, error));
     bool played =
         scene_play(search->path, &(scene_options){.cache = cache, .ignores_checks = true}, NULL);
     slf_status status = import_cache(search, cache, error);
