@@ -45,6 +45,15 @@ static inline slf_rectangle intersection(slf_rectangle a, slf_rectangle b) {
                                    : (slf_rectangle){0};
 }
 
+// Of a vertex attribute with 1 to 4 components, each of 1, 2 or 4 bytes.
+static inline slf_format vector_channels(uint32_t size_log2, uint32_t components) {
+    static const slf_format channels[3][4] = {
+        {SLF_R8, SLF_R8G8, SLF_R8G8B8, SLF_R8G8B8A8},
+        {SLF_R16, SLF_R16G16, SLF_R16G16B16, SLF_R16G16B16A16},
+        {SLF_R32, SLF_R32G32, SLF_R32G32B32, SLF_R32G32B32A32}};
+    return channels[size_log2][components - 1];
+}
+
 // One level of one layer, in rows.
 static inline slf_image pitch_image(slf_address address, slf_format format, uint32_t width,
                                     uint32_t height, uint32_t pitch) {

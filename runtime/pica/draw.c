@@ -89,10 +89,21 @@ static bool has_all_shaders(const slf_pica *pica) {
 
 static slf_status draw_or_fail(slf_pica *pica, vertex_source source, slf_error *error) {
     slf_draw *draw = &pica->draw;
-    slf_pica_find_vertices(pica, source, draw);
-    if (!draw->count)
+    kept_vertices kept;
+    kept.count = 0;
+    if (source != FROM_IMMEDIATE && !pica->registers[PICA_VERTEX_COUNT])
         return SLF_OK;
+    if (pica->dirty & DIRTY_PRIMITIVE)
+        restart_primitive(pica);
+    slf_status status =
+        pica->last_source ? slf_pica_find_kept_vertices(pica, source, &kept, error) : SLF_OK;
+    pica->last_source = source;
+    slf_pica_find_vertices(pica, source, draw);
+    if (status != SLF_OK || !draw->count)
+        return status;
     TRY(update(pica, source, error));
+    if (UNLIKELY(kept.count))
+        TRY(slf_pica_go_on_from(pica, &kept, error));
     if (UNLIKELY(!has_all_shaders(pica))) {
         slf_gpu_skip(pica->gpu, NULL);
         return SLF_OK;

@@ -81,8 +81,18 @@ static slf_depth_stencil depth_stencil_of(const slf_pica *pica) {
     return state;
 }
 
+static bool compares(uint8_t comparison) {
+    return comparison != SLF_COMPARE_NEVER && comparison != SLF_COMPARE_ALWAYS;
+}
+
 slf_status slf_pica_update_depth_stencil(slf_pica *pica, slf_error *error) {
     slf_depth_stencil state = depth_stencil_of(pica);
+    pica_depth_reads_fields reads = pica_read_depth_reads(pica->registers[PICA_DEPTH_READS]);
+    if (pica_read_early_depth_test(pica->registers[PICA_EARLY_DEPTH_TEST]).enable)
+        slf_gpu_approximate(pica->gpu, "the early depth test is left out");
+    if ((compares(state.depth_compare) && !reads.depth) ||
+        (compares(state.front.compare) && !reads.stencil))
+        slf_gpu_approximate(pica->gpu, "depth and stencil are read, though that is not allowed");
     return set_block(pica->gpu, &pica->draw.depth_stencil, &state, sizeof state, error);
 }
 
@@ -98,8 +108,7 @@ slf_status slf_pica_update_targets(slf_pica *pica, slf_error *error) {
         return slf_fail(error, SLF_ERROR_MALFORMED, "a %ux%u framebuffer is not whole tiles",
                         targets.width, targets.height);
     if (pica_read_block_mode(pica->registers[PICA_BLOCK_MODE]).blocks_of_32)
-        return slf_fail(error, SLF_ERROR_UNSUPPORTED,
-                        "32x32 framebuffer blocks are not implemented");
+        tell_of_large_blocks(pica);
     if (may_write_color(pica)) {
         TRY(slf_pica_color_buffer(pica, &targets.colors[0].image, error));
         targets.colors[0].layer_count = targets.color_count = 1;
@@ -162,6 +171,22 @@ static pica_blend_half hosts_half(const slf_pica *pica, uint32_t which) {
     return (pica_blend_half){PICA_EQUATION_ADD, PICA_FACTOR_ONE, PICA_FACTOR_ZERO};
 }
 
+static bool reads_target(pica_blend_half half) {
+    const uint32_t of_target = 1U << PICA_FACTOR_TARGET | 1U << PICA_FACTOR_ONE_MINUS_TARGET |
+                               1U << PICA_FACTOR_TARGET_ALPHA |
+                               1U << PICA_FACTOR_ONE_MINUS_TARGET_ALPHA |
+                               1U << PICA_FACTOR_SATURATED_ALPHA;
+    return half.target != PICA_FACTOR_ZERO || bit_is_set(of_target, half.source);
+}
+
+// Whether the result would differ if the shader saw what the draw's earlier triangles left.
+static bool misses_overlaps(const slf_pica *pica, uint32_t which) {
+    pica_blend_half half = pica_blend_of(pica->registers, which);
+    if (hosts_half(pica, which).target == PICA_FACTOR_ONE)
+        half.target = PICA_FACTOR_ZERO;
+    return reads_target(half);
+}
+
 static slf_target_blend blending(const slf_pica *pica) {
     pica_blend_half color = hosts_half(pica, HALF_COLOR), alpha = hosts_half(pica, HALF_ALPHA);
     slf_target_blend result = {.blends = true,
@@ -175,6 +200,21 @@ static slf_target_blend blending(const slf_pica *pica) {
     const slf_target_blend replaces = {
         .blends = true, .color_source = SLF_FACTOR_ONE, .alpha_source = SLF_FACTOR_ONE};
     return memcmp(&result, &replaces, sizeof result) != 0 ? result : (slf_target_blend){0};
+}
+
+static void tell_of_blending(slf_pica *pica, const slf_blend *blend) {
+    const slf_target_blend *only = &blend->targets[0];
+    if (!only->write_mask)
+        return;
+    if (pica->shader_blends &&
+        (misses_overlaps(pica, HALF_COLOR) || misses_overlaps(pica, HALF_ALPHA)))
+        slf_gpu_approximate(pica->gpu, "weighted MIN and MAX blending does not see the earlier "
+                                       "triangles of its own draw");
+    if (only->blends && !pica_read_color_reads(pica->registers[PICA_COLOR_READS]).allowed &&
+        (reads_target(pica_blend_of(pica->registers, HALF_COLOR)) ||
+         reads_target(pica_blend_of(pica->registers, HALF_ALPHA))))
+        slf_gpu_approximate(pica->gpu,
+                            "blending reads the colour buffer, though that is not allowed");
 }
 
 slf_status slf_pica_update_blend(slf_pica *pica, slf_error *error) {
@@ -216,5 +256,6 @@ slf_status slf_pica_update_blend(slf_pica *pica, slf_error *error) {
     if (writes)
         blend.targets[0].write_mask =
             (uint8_t)pica_read_depth_color_mask(registers[PICA_DEPTH_COLOR_MASK]).color_mask;
+    tell_of_blending(pica, &blend);
     return set_block(pica->gpu, &pica->draw.blend, &blend, sizeof blend, error);
 }

@@ -20,6 +20,7 @@ typedef struct gx_plan {
     slf_error *error;
     gx_kind kind;
     uint32_t interrupt;
+    bool has_large_blocks;
     union {
         slf_range list;
         slf_fill fills[FILL_BANKS];
@@ -190,9 +191,10 @@ static slf_status plan_display_transfer(gx_plan *plan, const uint32_t *words) {
         CROPS = 2,
         KEEPS_LAYOUT = 5,
         FROM_FORMAT = 8,
-        TO_FORMAT = 12
+        TO_FORMAT = 12,
+        LARGE_BLOCKS = 16
     };
-    enum { SCALING = 24, HALVES_WIDTH = 1, HALVES_BOTH = 2, KNOWN_FLAGS = 0x03007727 };
+    enum { SCALING = 24, HALVES_WIDTH = 1, HALVES_BOTH = 2, KNOWN_FLAGS = 0x03017727 };
     uint32_t flags = words[5], scaling = bit_field(flags, SCALING, 2);
     if (flags & ~(uint32_t)KNOWN_FLAGS || scaling > HALVES_BOTH)
         return slf_fail(plan->error, SLF_ERROR_UNSUPPORTED,
@@ -221,6 +223,7 @@ static slf_status plan_display_transfer(gx_plan *plan, const uint32_t *words) {
         to += (blit->from.width - width) * (height - 1) *
               slf_describe_format(blit->to.format).block_bytes;
     plan->interrupt = SLF_PICA_INTERRUPT_PPF;
+    plan->has_large_blocks = bit_is_set(flags, LARGE_BLOCKS);
     TRY(check_alignment(plan, "a display transfer", words[1], words[2]));
     TRY(plan_source(plan, words[1], slf_image_size(&blit->from), &blit->from.address));
     return plan_target(plan, to, slf_image_size(&blit->to), &blit->to.address);
@@ -317,11 +320,21 @@ static slf_status copy_stripes(const gx_plan *plan) {
     return status;
 }
 
+static slf_status transfer_display(const gx_plan *plan) {
+    slf_format_info from = slf_describe_format(plan->blit.from.format);
+    slf_format_info to = slf_describe_format(plan->blit.to.format);
+    if (plan->has_large_blocks)
+        tell_of_large_blocks(plan->pica);
+    if (to.bits[1] < from.bits[1] || (to.bits[3] && to.bits[3] < from.bits[3]))
+        slf_gpu_approximate(plan->pica->gpu, "a display transfer to fewer bits rounds to nearest");
+    return emit(plan, SLF_EVENT_BLIT, &plan->blit);
+}
+
 static slf_status carry_out(const gx_plan *plan) {
     if (plan->kind == GX_DMA || plan->kind == GX_TEXTURE_COPY)
         TRY(copy_stripes(plan));
     if (plan->kind == GX_DISPLAY_TRANSFER)
-        TRY(emit(plan, SLF_EVENT_BLIT, &plan->blit));
+        TRY(transfer_display(plan));
     for (uint32_t i = 0; i < FILL_BANKS && plan->kind == GX_FILL; i++)
         if (plan->fills[i].to.size)
             TRY(emit(plan, SLF_EVENT_FILL, &plan->fills[i]));

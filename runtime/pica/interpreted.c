@@ -6,7 +6,7 @@
 
 enum {
     KEPT_INTERPRETERS = 16,
-    BATCH_SIZE = 128,         // Vertices that are shaded at once.
+    BATCH_SIZE = 128,           // Vertices that are shaded at once.
     MOST_INTERPRETED = 1 << 18, // Vertices of a draw, both in and out.
     WORK_OF_VERTEX = 2048,
     VECTOR_WORDS = 4,
@@ -27,7 +27,6 @@ typedef struct pica_interpreters {
     uint32_t arrived_count; // Of attributes in point mode, and otherwise of vertices.
     uint32_t next_uniform, variable_count;
 
-    LIST(uint32_t) indices;
     vector shader_inputs[BATCH_SIZE][BANK_SIZE], shaded[BATCH_SIZE][BANK_SIZE];
     vector outputs[BANK_SIZE];
     vector_list triangles;
@@ -42,7 +41,6 @@ void slf_pica_release_interpreters(slf_pica *pica) {
     for (uint32_t unit = 0; unit < SHADER_UNIT_COUNT; unit++)
         for (uint32_t i = 0; i < KEPT_INTERPRETERS; i++)
             slf_interpreter_destroy(state->kept[unit][i].interpreter);
-    slf_release(pica->allocator, state->indices.items);
     slf_release(pica->allocator, state->triangles.items);
     slf_release(pica->allocator, state);
 }
@@ -197,27 +195,12 @@ static void begin_variable_primitive(slf_pica *pica, uint32_t count) {
 
 // ---- The vertex unit
 
-static slf_status read_indices(slf_pica *pica, slf_error *error) {
-    pica_interpreters *state = pica->interpreters;
-    const slf_draw *draw = &pica->draw;
-    slf_indices indices = {.format = draw->index_format, .count = draw->count};
-    if (draw->count > MOST_INTERPRETED)
+static slf_status list_vertices(slf_pica *pica, slf_error *error) {
+    if (pica->draw.count > MOST_INTERPRETED)
         return slf_fail(error, SLF_ERROR_LIMIT, "a draw has more than %d vertices to interpret",
                         MOST_INTERPRETED);
-    TRY(slf_gpu_spend(pica->gpu, (uint64_t)draw->count * WORK_OF_VERTEX, error));
-    if (!LIST_RESERVE(pica->allocator, &state->indices, draw->count))
-        return fail_for_memory(error);
-    if (!draw->index_format) {
-        for (uint32_t i = 0; i < draw->count; i++)
-            state->indices.items[i] = draw->base_vertex + i;
-        return SLF_OK;
-    }
-    const uint8_t *bytes;
-    TRY(slf_guest_view(pica->gpu, (slf_range){draw->indices.address, draw->indices.size}, &bytes,
-                       error));
-    indices.data = bytes;
-    slf_convert_indices(state->indices.items, sizeof(uint32_t), &indices);
-    return SLF_OK;
+    TRY(slf_gpu_spend(pica->gpu, (uint64_t)pica->draw.count * WORK_OF_VERTEX, error));
+    return slf_pica_list_vertices(pica, &(kept_vertices){0}, error);
 }
 
 static slf_status fetch_vertex(slf_pica *pica, const vertex_feed *feed, uint32_t index,
@@ -269,8 +252,8 @@ static slf_status run_all(slf_pica *pica, const pipeline *line, slf_error *error
     if (!pica_geometry_mode_is_valid(line->mode) || (is_variable && !pica->draw.index_format))
         return slf_fail(error, SLF_ERROR_MALFORMED, "geometry mode %u does not fit this draw",
                         line->mode);
-    TRY(read_indices(pica, error));
-    const uint32_t *next = state->indices.items, *end = next + pica->draw.count;
+    TRY(list_vertices(pica, error));
+    const uint32_t *next = pica->listed.items, *end = next + pica->draw.count;
     while (next < end) {
         if (is_variable && state->arrived_count >= state->variable_count) {
             begin_variable_primitive(pica, *next++);
@@ -322,10 +305,9 @@ slf_status slf_pica_interpret(slf_pica *pica, slf_error *error) {
     slf_pica_plan_feed(pica, line.vertex.reflection, pica->is_immediate, &line.feed);
     slf_pica_current_uniforms(pica, VERTEX_UNIT);
 
-    // Only a list's own vertices can stop in the middle of a primitive, and go on later.
-    if (!pica->is_immediate || pica->immediate.has_restarted)
+    if (pica->has_restarted)
         state->arrived_count = state->variable_count = 0;
-    pica->immediate.has_restarted = false;
+    pica->has_restarted = false;
     memset(state->outputs, 0, sizeof state->outputs);
     state->output_size = count_bits(outputs);
     state->triangles.count = 0;

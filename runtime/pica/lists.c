@@ -112,7 +112,6 @@ static list_flow act(slf_pica *pica, uint32_t offset, uint32_t value, slf_error 
     case ACTION_DRAW:
         return flow_after(
             slf_pica_draw(pica, offset == PICA_DRAW_ARRAYS ? FROM_ARRAYS : FROM_ELEMENTS, error));
-    case ACTION_RESTART: slf_pica_restart_primitive(pica); return FLOW_ON;
     case ACTION_ATTRIBUTE: return flow_after(slf_pica_upload_attribute(pica, value, error));
     default: slf_pica_upload(pica, offset, action, value); return FLOW_ON;
     }

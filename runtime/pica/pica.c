@@ -37,6 +37,7 @@ void slf_pica_destroy(slf_pica *pica) {
     slf_gpu_leave(pica->gpu);
     slf_pica_release_interpreters(pica);
     slf_assembly_release(pica->own_programs);
+    slf_release(pica->allocator, pica->listed.items);
     slf_release(pica->allocator, pica->immediate.attributes.items);
     slf_release(pica->allocator, pica);
 }
@@ -61,7 +62,7 @@ static slf_run_state run_job(void *self, uint64_t *budget, slf_run *run) {
 static void abandon_job(void *self) {
     slf_pica *pica = self;
     pica->immediate.are_due = false;
-    slf_pica_restart_primitive(pica);
+    restart_primitive(pica);
 }
 
 static slf_status begin_job(void *self, const void *details, slf_bytes list, slf_error *error) {

@@ -29,6 +29,7 @@ enum {
     DIRTY_STATE_BLOCK = DIRTY_UNIFORMS << SHADER_UNIT_COUNT,      // Shifted by slf_pica_state_slot.
     DIRTY_TEXTURE = DIRTY_STATE_BLOCK << SLF_PICA_KEPT_REGISTERS, // Shifted by the unit.
     DIRTY_ALL = (DIRTY_TEXTURE << SLF_PICA_TEXTURE_COUNT) - 1,
+    DIRTY_PRIMITIVE = DIRTY_ALL + 1, // It has been restarted. No snapshot depends on this.
     DIRTY_EITHER_PROGRAM = 3 * DIRTY_PROGRAM,
     DIRTY_EITHER_UNIFORMS = 3 * DIRTY_UNIFORMS
 };
@@ -40,7 +41,6 @@ typedef enum pica_action {
     ACTION_FINALIZE,
     ACTION_JUMP,
     ACTION_DRAW,
-    ACTION_RESTART,
     ACTION_ATTRIBUTE_INDEX,
     ACTION_ATTRIBUTE,
     ACTION_SHARED_SETTING,
@@ -90,11 +90,22 @@ typedef struct immediate_vertices {
     vector_list attributes; // Whole vertices, and then the start of one.
     uint32_t started;       // The attributes of that start.
     bool are_due;           // Some have not been drawn.
-    bool has_restarted;     // Since the interpreter last saw any.
 } immediate_vertices;
 
 // Where a draw's vertices come from.
-typedef enum vertex_source { FROM_ARRAYS, FROM_ELEMENTS, FROM_IMMEDIATE } vertex_source;
+typedef enum vertex_source {
+    FROM_NOWHERE,
+    FROM_ARRAYS,
+    FROM_ELEMENTS,
+    FROM_IMMEDIATE
+} vertex_source;
+
+enum { MOST_KEPT = 5 };
+
+// The vertices of one draw that the first primitive of the next starts with.
+typedef struct kept_vertices {
+    uint32_t count, numbers[MOST_KEPT];
+} kept_vertices;
 
 typedef enum geometry_route {
     ROUTE_VERTEX_ONLY,
@@ -136,6 +147,9 @@ struct slf_pica {
     // The last draw, and what it was made from.
     slf_snapshot_age age;
     slf_draw draw;
+    vertex_source last_source; // Nowhere once the primitive is restarted.
+    bool has_restarted;        // Since the interpreter last ran.
+    LIST(uint32_t) listed;     // Its vertices' numbers, if they had to be written out.
     geometry_route route;
     bool used_geometry, is_immediate;
     bool is_lit, shader_blends, has_geometry_stage;
@@ -154,6 +168,10 @@ static inline slf_address physical(uint32_t address) {
 
 static inline slf_address virtual_address(uint32_t address) {
     return slf_address_in(SLF_SPACE_PICA_VIRTUAL, address);
+}
+
+static inline uint32_t attribute_base(const slf_pica *pica) {
+    return pica_read_attribute_base(pica->registers[PICA_ATTRIBUTE_BASE]).address;
 }
 
 // The attributes in an immediate vertex.
@@ -189,6 +207,12 @@ slf_status slf_pica_draw(slf_pica *pica, vertex_source source, slf_error *error)
 void slf_pica_note_geometry_run(slf_pica *pica);
 
 // ---- framebuffer.c
+
+// Only draws and display transfers know such blocks, so the picture is right if both leave them
+// out.
+static inline void tell_of_large_blocks(slf_pica *pica) {
+    slf_gpu_approximate(pica->gpu, "a framebuffer of 32x32 blocks lies in memory as 8x8 tiles");
+}
 
 slf_image slf_pica_tiled_image(uint32_t address, uint32_t width, uint32_t height,
                                slf_format format);
@@ -230,10 +254,27 @@ void slf_pica_plan_feed(const slf_pica *pica, const slf_reflection *program, boo
                         vertex_feed *feed);
 slf_status slf_pica_adopt_feed(slf_pica *pica, const vertex_feed *feed, slf_error *error);
 
+// ---- primitives.c
+
 // Fills in the indices, the count and the first vertex.
 void slf_pica_find_vertices(const slf_pica *pica, vertex_source source, slf_draw *draw);
 
-void slf_pica_restart_primitive(slf_pica *pica);
+// The register goes back to zero, so that the next write to it is a change again.
+static inline void restart_primitive(slf_pica *pica) {
+    pica->dirty &= ~(uint32_t)DIRTY_PRIMITIVE;
+    pica->registers[PICA_RESTART_PRIMITIVE] = 0;
+    pica->immediate.attributes.count = pica->immediate.started = 0;
+    pica->last_source = FROM_NOWHERE;
+    pica->has_restarted = true;
+}
+
+// Call the first while the snapshot is still the last draw's, and the second once it is this one's.
+slf_status slf_pica_find_kept_vertices(slf_pica *pica, vertex_source source, kept_vertices *kept,
+                                       slf_error *error);
+slf_status slf_pica_go_on_from(slf_pica *pica, const kept_vertices *kept, slf_error *error);
+
+// Writes the numbers of these vertices, and then of the draw's, to `listed`.
+slf_status slf_pica_list_vertices(slf_pica *pica, const kept_vertices *first, slf_error *error);
 
 // Draws the immediate vertices that are due, and keeps those that the next primitive needs.
 slf_status slf_pica_flush_immediate(slf_pica *pica, slf_error *error);

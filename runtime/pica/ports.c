@@ -163,6 +163,8 @@ slf_status slf_pica_upload_attribute(slf_pica *pica, uint32_t word, slf_error *e
     }
 
     immediate_vertices *immediate = &pica->immediate;
+    if (pica->dirty & DIRTY_PRIMITIVE)
+        restart_primitive(pica);
     if (!LIST_APPEND(pica->allocator, &immediate->attributes, unpack_float24(port->words)))
         return fail_for_memory(error);
     if (++immediate->started < pica_immediate_size(pica))

@@ -151,8 +151,12 @@ slf_status slf_pica_update_route(slf_pica *pica, slf_error *error) {
     TRY(find_route(pica, host_has_geometry, error));
 
     uint32_t outputs = slf_pica_raster_outputs(pica->registers);
-    bool aligns = pica->route != ROUTE_HOST_GEOMETRY && pica->is_lit && host_has_geometry &&
-                  packed_sources(pica->registers, SLF_PICA_QUATERNION) != UINT32_MAX;
+    bool would_align = pica->route != ROUTE_HOST_GEOMETRY && pica->is_lit &&
+                       packed_sources(pica->registers, SLF_PICA_QUATERNION) != UINT32_MAX;
+    bool aligns = would_align && host_has_geometry;
+    if (would_align && !aligns)
+        slf_gpu_approximate(pica->gpu, "without geometry shaders, opposite quaternions of a "
+                                       "triangle are mixed as they are");
     pica->has_geometry_stage = aligns || pica->route == ROUTE_HOST_GEOMETRY;
     if (aligns)
         TRY(select_own(pica, OWN_ALIGNER, 0, error));

@@ -15,16 +15,11 @@ static uint64_t joined(uint32_t high, uint32_t low) {
 // Four bits: the type, and above it one less than the number of components.
 static slf_format attribute_format(uint32_t bits, uint32_t *component_size) {
     static const struct {
-        slf_format encoding, channels[4];
-        uint8_t size;
-    } types[4] = {
-        {SLF_SSCALED, {SLF_R8, SLF_R8G8, SLF_R8G8B8, SLF_R8G8B8A8}, 1},
-        {SLF_USCALED, {SLF_R8, SLF_R8G8, SLF_R8G8B8, SLF_R8G8B8A8}, 1},
-        {SLF_SSCALED, {SLF_R16, SLF_R16G16, SLF_R16G16B16, SLF_R16G16B16A16}, 2},
-        {SLF_FLOAT, {SLF_R32, SLF_R32G32, SLF_R32G32B32, SLF_R32G32B32A32}, 4},
-    };
-    *component_size = types[bits % 4].size;
-    return types[bits % 4].encoding | types[bits % 4].channels[bits / 4];
+        slf_format encoding;
+        uint8_t size_log2;
+    } types[4] = {{SLF_SSCALED, 0}, {SLF_USCALED, 0}, {SLF_SSCALED, 1}, {SLF_FLOAT, 2}};
+    *component_size = 1U << types[bits % 4].size_log2;
+    return types[bits % 4].encoding | vector_channels(types[bits % 4].size_log2, bits / 4 + 1);
 }
 
 static const uint32_t *array_registers(const slf_pica *pica, uint32_t array) {
@@ -55,10 +50,6 @@ static void place_in_arrays(const slf_pica *pica, attribute_place *places) {
             offset += size * (bits / 4 + 1);
         }
     }
-}
-
-static uint32_t attribute_base(const slf_pica *pica) {
-    return pica_read_attribute_base(pica->registers[PICA_ATTRIBUTE_BASE]).address;
 }
 
 static void add_stream(const slf_pica *pica, uint32_t array, bool is_immediate, vertex_feed *feed) {
@@ -122,67 +113,4 @@ slf_status slf_pica_adopt_feed(slf_pica *pica, const vertex_feed *feed, slf_erro
     }
     pica->draw.vertex_streams = streams;
     return SLF_OK;
-}
-
-static uint32_t immediate_count(const slf_pica *pica) {
-    const immediate_vertices *immediate = &pica->immediate;
-    return (uint32_t)(immediate->attributes.count - immediate->started) / pica_immediate_size(pica);
-}
-
-void slf_pica_find_vertices(const slf_pica *pica, vertex_source source, slf_draw *draw) {
-    const uint32_t *registers = pica->registers;
-    draw->count = source == FROM_IMMEDIATE ? immediate_count(pica) : registers[PICA_VERTEX_COUNT];
-    draw->base_vertex = source == FROM_ARRAYS ? registers[PICA_FIRST_VERTEX] : 0;
-    draw->index_format = 0;
-    draw->indices = (slf_data){0};
-    if (source != FROM_ELEMENTS)
-        return;
-    pica_index_buffer_fields buffer = pica_read_index_buffer(registers[PICA_INDEX_BUFFER]);
-    draw->index_format = buffer.wide ? SLF_R16 : SLF_R8;
-    draw->indices.size = (uint64_t)draw->count << buffer.wide;
-    draw->indices.address = physical(attribute_base(pica) + buffer.offset);
-}
-
-void slf_pica_restart_primitive(slf_pica *pica) {
-    pica->immediate.attributes.count = pica->immediate.started = 0;
-    pica->immediate.has_restarted = true;
-}
-
-// Lists the vertices, of `count` that were drawn, that the next primitive starts with.
-static uint32_t vertices_to_keep(const slf_pica *pica, uint32_t count, uint32_t *kept) {
-    pica_assembly assembly = pica_read_primitive(pica->registers[PICA_PRIMITIVE]).assembly;
-    uint32_t left = count % 3;
-    if (pica->used_geometry) {
-        // After a draw that was skipped, the route may be older than the registers.
-        uint32_t vertices = slf_pica_geometry_vertices(pica->registers);
-        left = pica->route == ROUTE_HOST_GEOMETRY && vertices ? count % vertices : 0;
-    } else if (count >= 3 && (assembly == PICA_ASSEMBLY_FAN || assembly == PICA_ASSEMBLY_STRIP)) {
-        // A strip's winding alternates. An empty triangle first keeps it in step.
-        bool repeats = assembly == PICA_ASSEMBLY_STRIP && count % 2;
-        kept[0] = kept[1] = assembly == PICA_ASSEMBLY_FAN ? 0 : count - 2;
-        kept[1 + repeats] = count - 1;
-        return 2U + repeats;
-    }
-    for (uint32_t i = 0; i < left; i++)
-        kept[i] = count - left + i;
-    return left;
-}
-
-slf_status slf_pica_flush_immediate(slf_pica *pica, slf_error *error) {
-    enum { MOST_KEPT = 5 };
-    immediate_vertices *immediate = &pica->immediate;
-    if (!immediate->are_due)
-        return SLF_OK;
-    immediate->are_due = false;
-    slf_status status = slf_pica_draw(pica, FROM_IMMEDIATE, error);
-
-    vector *items = immediate->attributes.items;
-    size_t size = pica_immediate_size(pica), end = immediate->attributes.count;
-    uint32_t kept[MOST_KEPT], count = vertices_to_keep(pica, immediate_count(pica), kept);
-    for (size_t i = 0; i < count; i++)
-        memmove(items + i * size, items + kept[i] * size, size * sizeof *items);
-    memmove(items + count * size, items + end - immediate->started,
-            immediate->started * sizeof *items);
-    immediate->attributes.count = count * size + immediate->started;
-    return status;
 }

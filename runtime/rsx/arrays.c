@@ -13,10 +13,6 @@ typedef struct array {
 } array;
 
 static slf_status read_array(slf_rsx *rsx, uint32_t attribute, array *found) {
-    static const slf_format channels[3][4] = {
-        {SLF_R8, SLF_R8G8, SLF_R8G8B8, SLF_R8G8B8A8},
-        {SLF_R16, SLF_R16G16, SLF_R16G16B16, SLF_R16G16B16A16},
-        {SLF_R32, SLF_R32G32, SLF_R32G32B32, SLF_R32G32B32A32}};
     static const struct {
         slf_format encoding;
         uint8_t size_log2;
@@ -40,7 +36,7 @@ static slf_status read_array(slf_rsx *rsx, uint32_t attribute, array *found) {
     } else {
         unsigned size_log2 = elements[fields.element].size_log2;
         found->format =
-            channels[size_log2][fields.components - 1] | elements[fields.element].encoding;
+            vector_channels(size_log2, fields.components) | elements[fields.element].encoding;
         found->size = fields.components << size_log2;
     }
     return SLF_OK;

@@ -51,6 +51,8 @@ static bool is_dirty(const slf_rsx *rsx, uint64_t groups) {
 static NEVER_INLINE slf_status update_fixed_function(slf_rsx *rsx) {
     if (is_dirty(rsx, DIRTY(TARGETS) | DIRTY(VIEWPORT)))
         TRY(slf_rsx_build_viewport(rsx));
+    if (is_dirty(rsx, DIRTY(TARGETS) | DIRTY(WINDOW_CLIPS)))
+        TRY(slf_rsx_build_window_pieces(rsx));
     if (is_dirty(rsx, DIRTY(TARGETS) | DIRTY(RASTER))) {
         bool covered_by_alpha = rsx->draw.raster && !is_dirty(rsx, DIRTY(TARGETS)) &&
                                 rsx->draw.raster->alpha_to_coverage;
@@ -125,6 +127,8 @@ static slf_status bind_texture(slf_rsx *rsx, stage_inputs *inputs, uint32_t unit
         return slf_fail(rsx->error, view->status, "the texture of %s unit %u %s",
                         unit < SLF_NV40_TEXTURE_COUNT ? "fragment" : "vertex",
                         unit % SLF_NV40_TEXTURE_COUNT, view->problem);
+    if (UNLIKELY(view->approximation))
+        slf_gpu_approximate(rsx->gpu, view->approximation);
     binding->texture = view->texture;
     binding->sampler = view->sampler;
     return SLF_OK;
@@ -184,6 +188,17 @@ static slf_status update_bindings(slf_rsx *rsx) {
     return rsx->fragment.changed ? bind_stage(rsx, SLF_STAGE_FRAGMENT, &rsx->fragment) : SLF_OK;
 }
 
+static NEVER_INLINE slf_status draw_in_pieces(slf_rsx *rsx) {
+    slf_draw draw = rsx->draw;
+    for (size_t i = 0; i < rsx->window_pieces.count; i++) {
+        TRY(slf_cut_viewports(rsx->gpu, rsx->draw.viewports, rsx->window_pieces.items[i],
+                              &draw.viewports, rsx->error));
+        if (draw.viewports->each[0].scissor.width)
+            TRY(slf_gpu_draw(rsx->gpu, &draw, rsx->error));
+    }
+    return SLF_OK;
+}
+
 // The dirty bits are cleared only at the very end, so whatever stops a draw early loses nothing.
 static slf_status update_and_draw(slf_rsx *rsx) {
     slf_draw *draw = &rsx->draw;
@@ -194,10 +209,12 @@ static slf_status update_and_draw(slf_rsx *rsx) {
     if (!draw->targets)
         return SLF_OK;
     if (is_dirty(rsx, DIRTY(TARGETS) | DIRTY(VIEWPORT) | DIRTY(RASTER) | DIRTY(DEPTH_STENCIL) |
-                          DIRTY(BLEND)))
+                          DIRTY(BLEND) | DIRTY(WINDOW_CLIPS)))
         TRY(update_fixed_function(rsx));
     if (!draw->viewports->each[0].scissor.width)
         return SLF_OK;
+    if (is_dirty(rsx, DIRTY(TARGETS) | DIRTY(RASTER) | DIRTY(INTERPOLATION) | DIRTY(RARE_STATE)))
+        slf_rsx_tell_of_approximations(rsx);
     if (rsx->dirty >> GROUP_TEXTURE)
         TRY(update_textures(rsx));
     slf_rsx_update_answers(rsx);
@@ -209,7 +226,10 @@ static slf_status update_and_draw(slf_rsx *rsx) {
     TRY(update_bindings(rsx));
     TRY(slf_rsx_bind_vertices(rsx));
     rsx->dirty = 0;
-    return draw->count ? slf_gpu_draw(rsx->gpu, draw, rsx->error) : SLF_OK;
+    if (!draw->count)
+        return SLF_OK;
+    return rsx->window_pieces.count ? draw_in_pieces(rsx)
+                                    : slf_gpu_draw(rsx->gpu, draw, rsx->error);
 }
 
 slf_status slf_rsx_draw(slf_rsx *rsx) {

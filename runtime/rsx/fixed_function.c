@@ -1,4 +1,5 @@
 // The viewport, rasteriser, depth, stencil and blend blocks, from their registers.
+#include "runtime/opengl_values.h"
 #include "runtime/rsx/state.h"
 
 enum { BACK = RSX_STENCIL_PASS_STRIDE };
@@ -23,25 +24,13 @@ slf_status slf_rsx_build_viewport(slf_rsx *rsx) {
     slf_rsx_depth_range(rsx, depth);
     viewports.count = 1;
     viewports.each[0] =
-        (slf_viewport){0,        0,        (float)targets->width,     (float)targets->height,
-                       depth[0], depth[1], slf_rsx_scissor(rsx, true)};
+        (slf_viewport){0,        0,        (float)targets->width, (float)targets->height,
+                       depth[0], depth[1], slf_rsx_scissor(rsx)};
     return set_block(rsx->gpu, &rsx->draw.viewports, &viewports, viewports_size(&viewports),
                      rsx->error);
 }
 
 // ---- Rasteriser
-
-static uint8_t polygon_mode(const slf_rsx *rsx, uint32_t method) {
-    return (uint8_t)(RSX_POLYGON_FILL - reg(rsx, method));
-}
-
-static uint8_t culled_faces(const slf_rsx *rsx) {
-    uint32_t face = reg(rsx, RSX_CULL_FACE);
-    if (!is_on(rsx, RSX_CULL_ENABLE))
-        return 0;
-    return (face != RSX_FACE_BACK ? SLF_CULL_FRONT : 0) |
-           (face != RSX_FACE_FRONT ? SLF_CULL_BACK : 0);
-}
 
 slf_status slf_rsx_build_raster(slf_rsx *rsx) {
     rsx_multisample_control_fields multisample =
@@ -52,9 +41,9 @@ slf_status slf_rsx_build_raster(slf_rsx *rsx) {
     slf_raster raster = {
         .line_width = (float)rsx_read_line_width(reg(rsx, RSX_LINE_WIDTH)).eighths / 8,
         .sample_mask = has_samples ? (uint16_t)multisample.sample_mask : UINT16_MAX,
-        .cull = culled_faces(rsx),
-        .front_mode = polygon_mode(rsx, RSX_FRONT_POLYGON_MODE),
-        .back_mode = polygon_mode(rsx, RSX_BACK_POLYGON_MODE),
+        .cull = is_on(rsx, RSX_CULL_ENABLE) ? cull_from_opengl(reg(rsx, RSX_CULL_FACE)) : 0,
+        .front_mode = polygon_mode_from_opengl(reg(rsx, RSX_FRONT_POLYGON_MODE)),
+        .back_mode = polygon_mode_from_opengl(reg(rsx, RSX_BACK_POLYGON_MODE)),
         .front_is_clockwise = reg(rsx, RSX_FRONT_FACE) == RSX_WINDING_CLOCKWISE,
         .provokes_last = !is_on(rsx, RSX_FLAT_SHADE_FIRST),
         .clamps_depth = depth.clamps || !depth.clips,
@@ -65,7 +54,7 @@ slf_status slf_rsx_build_raster(slf_rsx *rsx) {
         .counts_samples = is_on(rsx, RSX_COUNT_SAMPLES_ENABLE)};
 
     uint32_t shown_mode = raster.cull == SLF_CULL_FRONT ? raster.back_mode : raster.front_mode;
-    if (is_on(rsx, RSX_POLYGON_OFFSET_FILL_ENABLE - 4 * shown_mode)) {
+    if (offsets_polygons(rsx, shown_mode)) {
         raster.bias_constant = float_reg(rsx, RSX_POLYGON_OFFSET_BIAS);
         raster.bias_slope = float_reg(rsx, RSX_POLYGON_OFFSET_SLOPE);
     }
@@ -86,16 +75,7 @@ static uint8_t comparison(const slf_rsx *rsx, uint32_t method) {
 }
 
 static uint8_t stencil_operation(const slf_rsx *rsx, uint32_t method) {
-    switch (reg(rsx, method)) {
-    case RSX_STENCIL_ZERO: return SLF_STENCIL_ZERO;
-    case RSX_STENCIL_INVERT: return SLF_STENCIL_INVERT;
-    case RSX_STENCIL_REPLACE: return SLF_STENCIL_REPLACE;
-    case RSX_STENCIL_INCREMENT_CLAMP: return SLF_STENCIL_INCREMENT_CLAMP;
-    case RSX_STENCIL_DECREMENT_CLAMP: return SLF_STENCIL_DECREMENT_CLAMP;
-    case RSX_STENCIL_INCREMENT_WRAP: return SLF_STENCIL_INCREMENT_WRAP;
-    case RSX_STENCIL_DECREMENT_WRAP: return SLF_STENCIL_DECREMENT_WRAP;
-    default: return SLF_STENCIL_KEEP;
-    }
+    return stencil_operation_from_opengl(reg(rsx, method));
 }
 
 static slf_stencil_face stencil_face(const slf_rsx *rsx, uint32_t side) {
@@ -156,34 +136,23 @@ bool slf_rsx_writes_color(const slf_rsx *rsx) {
 
 // A target without alpha reads as opaque, whatever is written to its unused bits.
 static uint8_t blend_factor(rsx_factor factor, bool has_alpha) {
-    switch (factor) {
-    case RSX_FACTOR_ZERO: return SLF_FACTOR_ZERO;
-    case RSX_FACTOR_ONE: return SLF_FACTOR_ONE;
-    case RSX_FACTOR_SOURCE_COLOR: return SLF_FACTOR_SOURCE_COLOR;
-    case RSX_FACTOR_ONE_MINUS_SOURCE_COLOR: return SLF_FACTOR_ONE_MINUS_SOURCE_COLOR;
-    case RSX_FACTOR_SOURCE_ALPHA: return SLF_FACTOR_SOURCE_ALPHA;
-    case RSX_FACTOR_ONE_MINUS_SOURCE_ALPHA: return SLF_FACTOR_ONE_MINUS_SOURCE_ALPHA;
-    case RSX_FACTOR_TARGET_COLOR: return SLF_FACTOR_TARGET_COLOR;
-    case RSX_FACTOR_ONE_MINUS_TARGET_COLOR: return SLF_FACTOR_ONE_MINUS_TARGET_COLOR;
-    case RSX_FACTOR_TARGET_ALPHA: return has_alpha ? SLF_FACTOR_TARGET_ALPHA : SLF_FACTOR_ONE;
-    case RSX_FACTOR_ONE_MINUS_TARGET_ALPHA:
-        return has_alpha ? SLF_FACTOR_ONE_MINUS_TARGET_ALPHA : SLF_FACTOR_ZERO;
-    case RSX_FACTOR_SOURCE_ALPHA_SATURATE:
-        return has_alpha ? SLF_FACTOR_SOURCE_ALPHA_SATURATE : SLF_FACTOR_ZERO;
-    default: return (uint8_t)(SLF_FACTOR_CONSTANT_COLOR + factor - RSX_FACTOR_CONSTANT_COLOR);
-    }
+    if (!has_alpha && factor == RSX_FACTOR_TARGET_ALPHA)
+        return SLF_FACTOR_ONE;
+    if (!has_alpha &&
+        (factor == RSX_FACTOR_ONE_MINUS_TARGET_ALPHA || factor == RSX_FACTOR_SOURCE_ALPHA_SATURATE))
+        return SLF_FACTOR_ZERO;
+    return blend_factor_from_opengl(factor);
 }
 
-// No host has the signed equations, so they take the nearest plain ones.
-static uint8_t blend_operation(rsx_equation equation) {
-    switch (equation) {
-    case RSX_EQUATION_MIN: return SLF_BLEND_MIN;
-    case RSX_EQUATION_MAX: return SLF_BLEND_MAX;
-    case RSX_EQUATION_SUBTRACT: return SLF_BLEND_SUBTRACT;
-    case RSX_EQUATION_REVERSE_SUBTRACT:
-    case RSX_EQUATION_REVERSE_SUBTRACT_SIGNED: return SLF_BLEND_REVERSE_SUBTRACT;
-    default: return SLF_BLEND_ADD;
-    }
+// The signed equations are the plain ones, but for a source below zero, which every host clamps on
+// its way to a target of fractions.
+static uint8_t blend_operation(const slf_rsx *rsx, rsx_equation equation) {
+    if (equation < RSX_EQUATION_REVERSE_SUBTRACT_SIGNED)
+        return blend_operation_from_opengl(equation);
+    if (!has_float_target(rsx))
+        slf_gpu_approximate(rsx->gpu, "signed blend equations take a negative source as zero");
+    return equation == RSX_EQUATION_REVERSE_SUBTRACT_SIGNED ? SLF_BLEND_REVERSE_SUBTRACT
+                                                            : SLF_BLEND_ADD;
 }
 
 static slf_target_blend blend_equations(const slf_rsx *rsx) {
@@ -193,13 +162,13 @@ static slf_target_blend blend_equations(const slf_rsx *rsx) {
     const color_format *color = rsx->surface.color;
     bool has_alpha = color->alpha == ALPHA_AS_DRAWN;
     slf_target_blend blend = {.blends = true,
-                              .color_operation = blend_operation(equation.color),
+                              .color_operation = blend_operation(rsx, equation.color),
                               .color_source = blend_factor(source.color, has_alpha),
                               .color_target = blend_factor(target.color, has_alpha)};
     // The shader's alpha is needed here, so it cannot fill unused bits: zeros are blended in, and
     // ones are kept from the clear or the draw before.
     if (has_alpha) {
-        blend.alpha_operation = blend_operation(equation.alpha);
+        blend.alpha_operation = blend_operation(rsx, equation.alpha);
         blend.alpha_source = blend_factor(source.alpha, true);
         blend.alpha_target = blend_factor(target.alpha, true);
     } else if (color->alpha == ALPHA_ONE) {
@@ -210,9 +179,9 @@ static slf_target_blend blend_equations(const slf_rsx *rsx) {
 
 static void read_blend_color(const slf_rsx *rsx, float color[4]) {
     uint32_t words[] = {reg(rsx, RSX_BLEND_COLOR), reg(rsx, RSX_BLEND_COLOR2)};
-    bool is_float = (rsx->surface.color->format & SLF_ENCODING_MASK) == SLF_FLOAT;
     slf_texel texel;
-    slf_unpack_pixels(&texel, words, is_float ? SLF_R16G16B16A16 | SLF_FLOAT : SLF_B8G8R8A8, 1);
+    slf_unpack_pixels(&texel, words,
+                      has_float_target(rsx) ? SLF_R16G16B16A16 | SLF_FLOAT : SLF_B8G8R8A8, 1);
     memcpy(color, texel.f, sizeof texel.f);
     color[0] = color[rsx->surface.color->red];
 }
@@ -230,7 +199,7 @@ slf_status slf_rsx_build_blend(slf_rsx *rsx) {
     slf_blend blend = {0};
     uint32_t enables = is_on(rsx, RSX_BLEND_ENABLE) | (reg(rsx, RSX_BLEND_ENABLE_OTHERS) & 0xe);
     enables &= (1u << targets->color_count) - 1;
-    if (is_on(rsx, RSX_LOGIC_ENABLE) && (color->format & SLF_ENCODING_MASK) != SLF_FLOAT) {
+    if (is_on(rsx, RSX_LOGIC_ENABLE) && !has_float_target(rsx)) {
         blend.uses_logic = true;
         blend.logic_operation =
             (uint8_t)rsx_read_logic_operation(reg(rsx, RSX_LOGIC_OPERATION)).operation;

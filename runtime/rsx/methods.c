@@ -9,6 +9,8 @@ typedef enum action {
     ACTION_RANGE,
     ACTION_INLINE_WORDS,
     ACTION_ATTRIBUTE,
+    ACTION_EDGE_FLAG,
+    ACTION_WINDOW_CLIP,
     // Those from here on draw the batch first.
     ACTION_CONSTANTS,
     ACTION_PROGRAM,
@@ -38,6 +40,7 @@ static const struct role_row {
     SPAN(CLIP_MIN, CLIP_MAX, GROUP_VIEWPORT),
     SPAN(SCISSOR_HORIZONTAL, SCISSOR_VERTICAL, GROUP_VIEWPORT),
     SPAN(VIEWPORT_HORIZONTAL, VIEWPORT_VERTICAL, GROUP_VIEWPORT),
+    ONE(WINDOW_CLIP_TYPE, GROUP_WINDOW_CLIPS),
     ALL(VIEWPORT_OFFSET, GROUP_VERTEX_STATE),
     ALL(VIEWPORT_SCALE, GROUP_VERTEX_STATE),
     ONE(CLIP_PLANES, GROUP_INTERPOLATION),
@@ -82,6 +85,17 @@ static const struct role_row {
     ALL(POLYGON_STIPPLE_PATTERN, GROUP_FRAGMENT_STATE),
     ONE(SHADER_WINDOW, GROUP_FRAGMENT_STATE),
 
+    ONE(DITHER_ENABLE, GROUP_RARE_STATE),
+    ONE(POLYGON_SMOOTH_ENABLE, GROUP_RARE_STATE),
+    ALL(CYLINDRICAL_WRAP, GROUP_RARE_STATE),
+    ALL(ATTRIBUTE_ROUTING, GROUP_RARE_STATE),
+    ONE(TRANSFORM_MODE, GROUP_RARE_STATE),
+    ONE(SPECULAR_ENABLE, GROUP_RARE_STATE),
+    ONE(CLIP_ID_TEST_ENABLE, GROUP_RARE_STATE),
+
+    ONE(EDGE_FLAG, ACTION_EDGE_FLAG),
+    ALL(WINDOW_CLIP_HORIZONTAL, ACTION_WINDOW_CLIP),
+    ALL(WINDOW_CLIP_VERTICAL, ACTION_WINDOW_CLIP),
     ONE(BEGIN_END, ACTION_BEGIN_END),
     ONE(DRAW_ARRAYS, ACTION_RANGE),
     ONE(DRAW_INDICES, ACTION_RANGE),
@@ -201,6 +215,21 @@ static NEVER_INLINE slf_status perform_other(slf_rsx *rsx, uint32_t method, uint
     }
 }
 
+// It comes between the vertices of a polygon, so it must not end the batch.
+static slf_status set_edge_flag(slf_rsx *rsx, uint32_t value) {
+    rsx->has_hidden_edge |= rsx->batch.form != BATCH_EMPTY && !is_on(rsx, RSX_EDGE_FLAG);
+    rsx->registers[RSX_EDGE_FLAG / 4] = value;
+    rsx->dirty |= DIRTY(RASTER);
+    return SLF_OK;
+}
+
+static slf_status set_window_clips(slf_rsx *rsx, uint32_t method, uint32_t value) {
+    enum { STRIDE = RSX_WINDOW_CLIP_HORIZONTAL_STRIDE };
+    for (; method < RSX_WINDOW_CLIP_HORIZONTAL + WINDOW_CLIP_COUNT * STRIDE; method += STRIDE)
+        TRY(store(rsx, method, value, GROUP_WINDOW_CLIPS));
+    return SLF_OK;
+}
+
 static slf_status perform_word(slf_rsx *rsx, uint32_t role, uint32_t method, uint32_t value) {
     switch (role) {
     case ACTION_CHECKED_STATE:
@@ -209,6 +238,8 @@ static slf_status perform_word(slf_rsx *rsx, uint32_t role, uint32_t method, uin
         slf_gpu_count_unknown_method(rsx->gpu, engine_of(method), method);
         return SLF_OK;
     case ACTION_ATTRIBUTE: return slf_rsx_set_attribute(rsx, method, value);
+    case ACTION_EDGE_FLAG: return set_edge_flag(rsx, value);
+    case ACTION_WINDOW_CLIP: return set_window_clips(rsx, method, value);
     case ACTION_SIGNAL: return slf_rsx_signal(rsx, method, value);
     case ACTION_OTHER: return perform_other(rsx, method, value);
     default: return store(rsx, method, value, role);

@@ -40,6 +40,8 @@ static const struct first_value {
     ONLY(SCISSOR_VERTICAL, FROM_0_FOR_4096),
     ONLY(VIEWPORT_HORIZONTAL, FROM_0_FOR_4096),
     ONLY(VIEWPORT_VERTICAL, FROM_0_FOR_4096),
+    EACH(WINDOW_CLIP_HORIZONTAL, FROM_0_TO_4095),
+    EACH(WINDOW_CLIP_VERTICAL, FROM_0_TO_4095),
     ONLY(CLEAR_HORIZONTAL, FROM_0_TO_4095),
     ONLY(CLEAR_VERTICAL, FROM_0_TO_4095),
     {RSX_VIEWPORT_OFFSET, HALF_OF_4096, 1, 4},
@@ -55,6 +57,7 @@ static const struct first_value {
     ONLY(FRONT_FACE, RSX_WINDING_COUNTERCLOCKWISE),
     ONLY(FRONT_POLYGON_MODE, RSX_POLYGON_FILL),
     ONLY(BACK_POLYGON_MODE, RSX_POLYGON_FILL),
+    ONLY(EDGE_FLAG, 1),
     ONLY(LINE_WIDTH, 8),
     ONLY(POINT_SIZE, ONE),
     ONLY(RESTART_INDEX, UINT32_MAX),
@@ -74,11 +77,19 @@ static const struct first_value {
     ONLY(BLEND_SOURCE, RSX_FACTOR_ONE << 16 | RSX_FACTOR_ONE),
     ONLY(BLEND_EQUATION, (uint32_t)RSX_EQUATION_ADD << 16 | RSX_EQUATION_ADD),
     ONLY(LOGIC_OPERATION, SLF_LOGIC_COPY),
+    ONLY(DITHER_ENABLE, 1),
     ONLY(COLOR_MASK, 0x01010101),
 
     ONLY(FRAGMENT_PROGRAM, 1),
     ONLY(FOG_MODE, RSX_FOG_EXP),
     ONLY(OUTPUT_MASK, 0x3fffff),
+    ONLY(TRANSFORM_MODE, 0x11),
+    ONLY(SPECULAR_ENABLE, 1),
+    ONLY(ATTRIBUTE_ROUTING, 0x06144321),     // The outputs that colours,
+    ONLY(ATTRIBUTE_ROUTING + 4, 0xedcba987), // texture coordinates
+    ONLY(ATTRIBUTE_ROUTING + 8, 0x6f),
+    ONLY(ATTRIBUTE_ROUTING + 12, 0x171615), // and clip distances come from.
+    ONLY(ATTRIBUTE_ROUTING + 16, 0x1b1a19),
     EACH(ARRAY_FORMAT, RSX_ELEMENT_FLOAT),
     EACH(TEXTURE_FORMAT, 0x18429),     // One swizzled 2D level of R5G6B5.
     EACH(TEXTURE_ADDRESSING, 0x30101), // Repeats in s and t.
@@ -111,6 +122,13 @@ static const struct first_value {
 #undef EACH
 #undef ONLY
 };
+
+uint32_t slf_rsx_first_value(uint32_t method) {
+    for (size_t i = 0; i < COUNT_OF(first_values); i++)
+        if (first_values[i].method == method)
+            return first_values[i].value;
+    return 0;
+}
 
 void slf_rsx_power_on(slf_rsx *rsx) {
     for (const struct first_value *row = first_values; row < first_values + COUNT_OF(first_values);

@@ -3,13 +3,7 @@
 
 enum { SLOT = SLF_NV40_SLOT_SIZE, SLOTS = SLF_NV40_VERTEX_SLOTS };
 
-// A fragment program's length is stored nowhere, so more and more is read until it ends.
-enum {
-    FIRST_READ = 512,
-    LONGEST_READ = 256 << 10,
-    MOST_FRAGMENT_PROGRAMS = 8192,
-    MOST_FRAGMENT_BYTES = 32 << 20
-};
+enum { FIRST_READ = 512, LONGEST_READ = 256 << 10 }; // Of a fragment program.
 
 static slf_status choose(slf_rsx *rsx, chosen_shader *chosen, const slf_shader **shader) {
     if (chosen->answers_version != rsx->programs.answers_version) {
@@ -121,102 +115,53 @@ slf_status slf_rsx_choose_vertex_shader(slf_rsx *rsx, const slf_shader **shader)
 // ---- Fragment programs
 
 typedef struct fragment_program {
-    slf_mirror *watch;
+    resident_code code;
     chosen_shader chosen;
-    uint64_t era;
+    uint64_t era; // Of `chosen`.
     // As they were gathered for this shader, in this era of data.
     slf_data constants;
     const slf_shader *gathered_for;
     uint64_t data_era;
-    uint8_t code[]; // As many bytes as the watch has.
 } fragment_program;
 
-static void destroy_fragment_program(slf_rsx *rsx, fragment_program *program) {
-    if (program)
-        slf_mirror_destroy(program->watch);
-    slf_release(rsx->allocator, program);
-}
-
-static void forget_fragment_programs(slf_rsx *rsx) {
-    slf_map *known = &rsx->programs.fragments;
-    for (size_t i = 0; i < known->capacity; i++)
-        destroy_fragment_program(rsx, known->slots[i].value);
-    slf_map_clear(known);
-    rsx->programs.fragment_bytes = 0;
-}
-
 void slf_rsx_release_programs(slf_rsx *rsx) {
-    forget_fragment_programs(rsx);
-    slf_map_release(&rsx->programs.fragments, rsx->allocator);
+    slf_release_residents(rsx->gpu, &rsx->programs.fragments);
     slf_map_release(&rsx->programs.self_contained, rsx->allocator);
-}
-
-static slf_status measure_in_memory(slf_rsx *rsx, slf_address address, slf_program *program) {
-    bool measured;
-    for (uint64_t wanted = FIRST_READ;; wanted *= 8) {
-        uint64_t mapped = slf_guest_extent(rsx->gpu, (slf_range){address, wanted});
-        program->code.size = (size_t)MAX(mapped, SLOT);
-        TRY(slf_guest_view(rsx->gpu, (slf_range){address, program->code.size}, &program->code.data,
-                           rsx->error));
-        TRY(slf_gpu_measure_program(rsx->gpu, program, &measured, rsx->error));
-        if (measured || mapped < wanted || wanted >= LONGEST_READ)
-            return SLF_OK;
-    }
-}
-
-static slf_status fill_fragment_program(slf_rsx *rsx, fragment_program *made, slf_program program) {
-    slf_mirror_contents contents;
-    if (!made->watch)
-        return fail_for_memory(rsx->error);
-    TRY(slf_mirror_read(made->watch, &contents, rsx->error));
-    program.code.data = memcpy(made->code, contents.bytes, program.code.size);
-    return find(rsx, &program, &made->chosen);
 }
 
 static NEVER_INLINE slf_status load_fragment_program(slf_rsx *rsx, uint32_t word,
                                                      fragment_program **loaded) {
-    slf_map *known = &rsx->programs.fragments;
-    destroy_fragment_program(rsx, map_get(known, word));
-    slf_map_remove(known, word);
-    if (known->count >= MOST_FRAGMENT_PROGRAMS ||
-        rsx->programs.fragment_bytes >= MOST_FRAGMENT_BYTES)
-        forget_fragment_programs(rsx);
-
+    resident_set *known = &rsx->programs.fragments;
     rsx_fragment_program_fields place = rsx_read_fragment_program(word);
     slf_address address = address_in(place.location == 2, place.offset);
     slf_program program = {.isa = SLF_ISA_NV40_FRAGMENT, .stage = SLF_STAGE_FRAGMENT};
-    TRY(measure_in_memory(rsx, address, &program));
-    rsx->programs.fragment_bytes += program.code.size;
-    fragment_program *made = slf_allocate(rsx->allocator, sizeof *made + program.code.size);
-    if (!made)
-        return fail_for_memory(rsx->error);
-    *made = (fragment_program){
-        .watch = slf_watch_create(rsx->gpu, (slf_range){address, program.code.size}),
-        .era = rsx->era};
-    slf_status status = fill_fragment_program(rsx, made, program);
-    if (status == SLF_OK && !slf_map_put(known, rsx->allocator, word, made))
-        status = fail_for_memory(rsx->error);
-    if (status != SLF_OK)
-        destroy_fragment_program(rsx, made);
-    *loaded = status == SLF_OK ? made : NULL;
-    return status;
+    resident_code *code = NULL;
+    slf_trim_residents(rsx->gpu, known);
+    TRY(slf_measure_resident(rsx->gpu, address, FIRST_READ, LONGEST_READ, &program, rsx->error));
+    TRY(slf_load_resident(rsx->gpu, known, word, (slf_range){address, program.code.size},
+                          sizeof **loaded, &code, rsx->error));
+    *loaded = (fragment_program *)code;
+    program.code = code_of(code);
+    TRY(find(rsx, &program, &(*loaded)->chosen));
+    (*loaded)->era = rsx->era;
+    return SLF_OK;
 }
 
 // Games keep their uniforms inside the code, and rewrite them between draws. That must not cost a
 // look-up, so this takes the new constants and says whether all else is as it was.
 static bool only_constants_changed(fragment_program *program) {
     slf_mirror_contents now;
-    if (!program->chosen.shader || slf_mirror_read(program->watch, &now, NULL) != SLF_OK)
+    if (!program->chosen.shader || slf_mirror_read(program->code.watch, &now, NULL) != SLF_OK)
         return false;
     const slf_reflection *reflection = &program->chosen.shader->translation.reflection;
-    size_t size = (size_t)program->watch->range.size;
+    size_t size = code_of(&program->code).size;
     for (uint32_t i = 0; i < reflection->embedded_constant_count; i++) {
         uint32_t at = reflection->embedded_constants[i];
         if (range_fits(at, SLOT, size))
-            memcpy(program->code + at, now.bytes + at, SLOT);
+            memcpy(program->code.bytes + at, now.bytes + at, SLOT);
     }
     program->gathered_for = NULL;
-    return memcmp(program->code + now.changed_offset, now.bytes + now.changed_offset,
+    return memcmp(program->code.bytes + now.changed_offset, now.bytes + now.changed_offset,
                   (size_t)now.changed_size) == 0;
 }
 
@@ -228,8 +173,7 @@ static slf_status gather_constants(slf_rsx *rsx, fragment_program *program,
                                            (size_t)reflection->embedded_constant_count * SLOT);
         if (!constants)
             return fail_for_memory(rsx->error);
-        slf_bytes code = {program->code, (size_t)program->watch->range.size};
-        if (!slf_nv40_gather_constants(code, reflection, constants))
+        if (!slf_nv40_gather_constants(code_of(&program->code), reflection, constants))
             return slf_fail(rsx->error, SLF_ERROR_MALFORMED,
                             "the cached shader has constants past its program's end");
         program->gathered_for = shader;
@@ -242,12 +186,14 @@ static slf_status gather_constants(slf_rsx *rsx, fragment_program *program,
 
 slf_status slf_rsx_choose_fragment_shader(slf_rsx *rsx, const slf_shader **shader) {
     uint32_t word = reg(rsx, RSX_FRAGMENT_PROGRAM);
-    fragment_program *program = map_get(&rsx->programs.fragments, word);
+    fragment_program *program = map_get(&rsx->programs.fragments.by_key, word);
     bool is_good = program && program->era == rsx->era &&
-                   (program->watch->state == SLF_MIRROR_CURRENT ||
-                    !slf_mirror_is_stale(program->watch) || only_constants_changed(program));
-    if (!is_good)
+                   (is_unchanged(&program->code) || only_constants_changed(program));
+    if (!is_good) {
+        if (program)
+            program->era = 0; // Its watch may be current again, and the load may fail.
         TRY(load_fragment_program(rsx, word, &program));
+    }
     TRY(choose(rsx, &program->chosen, shader));
     return *shader ? gather_constants(rsx, program, *shader) : SLF_OK;
 }

@@ -35,8 +35,8 @@ void slf_rsx_destroy(slf_rsx *rsx) {
     slf_gpu_enter(gpu);
     slf_gpu_forget_processor(gpu, rsx);
     slf_rsx_release_programs(rsx);
-    void *memory[] = {rsx->fifo.incoming.items, rsx->fifo.queued.items, rsx->batch.indices.items,
-                      rsx->batch.bytes.items, rsx};
+    void *memory[] = {rsx->fifo.incoming.items, rsx->fifo.queued.items,   rsx->batch.indices.items,
+                      rsx->batch.bytes.items,   rsx->window_pieces.items, rsx};
     for (size_t i = 0; i < COUNT_OF(memory); i++)
         slf_release(slf_gpu_parameters_of(gpu)->allocator, memory[i]);
     slf_gpu_leave(gpu);

@@ -2,10 +2,6 @@
 #include "base/half.h"
 #include "runtime/rsx/state.h"
 
-static bool has_float_target(const slf_rsx *rsx) {
-    return (rsx->surface.color->format & SLF_ENCODING_MASK) == SLF_FLOAT;
-}
-
 // 1 keeps what is positive, -1 what is negative, and 0 everything.
 static float clip_sign(const slf_rsx *rsx, uint32_t plane) {
     rsx_plane mode = rsx_read_clip_planes(reg(rsx, RSX_CLIP_PLANES) >> 4 * plane).plane;

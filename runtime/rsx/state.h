@@ -11,6 +11,8 @@
 #include "base/memory.h"
 #include "isa/rsx.h"
 #include "runtime/building.h"
+#include "runtime/resident.h"
+#include "runtime/window_clips.h"
 
 #include <shadelift/nv40.h>
 #include <shadelift/rsx.h>
@@ -46,6 +48,7 @@ typedef enum state_group {
     GROUP_SURFACE,
     GROUP_TARGETS, // No register's: the targets have changed since the last draw.
     GROUP_VIEWPORT,
+    GROUP_WINDOW_CLIPS,
     GROUP_RASTER,
     GROUP_DEPTH_STENCIL,
     GROUP_BLEND,
@@ -59,6 +62,7 @@ typedef enum state_group {
     GROUP_FRAGMENT_STATE,
     GROUP_INTERPOLATION, // What the fragment program's inputs are.
     GROUP_OUTPUT_STAGE,  // What is done with its outputs.
+    GROUP_RARE_STATE,    // What changes no snapshot, so that the embedder is only told of it.
     GROUP_TEXTURE,       // One for each unit.
     GROUP_END = GROUP_TEXTURE + TEXTURE_UNITS
 } state_group;
@@ -113,6 +117,7 @@ typedef struct texture_view {
     const slf_sampler *sampler;
     const char *problem; // Why it cannot be sampled, or NULL,
     slf_status status;   // and whether that is the stream's fault or our limit.
+    const char *approximation;
     uint32_t answer, unexpanded;
     float scale[2];
 } texture_view;
@@ -144,8 +149,7 @@ typedef struct rsx_programs {
     } resident[SLF_NV40_VERTEX_SLOTS]; // By the slot where it starts.
     slf_map self_contained;            // The programs that are known to stay inside their upload.
 
-    slf_map fragments;     // By the word in FRAGMENT_PROGRAM.
-    size_t fragment_bytes; // Loaded since they were last forgotten.
+    resident_set fragments; // By the word in FRAGMENT_PROGRAM.
     const uint64_t *watch_changes;
     uint64_t seen_watch_changes;
 
@@ -173,9 +177,10 @@ struct slf_rsx {
     uint64_t dirty;
     rsx_fifo fifo;
     rsx_batch batch;
-    bool renders;        // Conditional rendering has not turned it off.
-    bool has_counted;    // The back end has been told to count samples.
-    uint32_t next_pixel; // Of NV308A's image.
+    bool renders;         // Conditional rendering has not turned it off.
+    bool has_counted;     // The back end has been told to count samples.
+    bool has_hidden_edge; // The edge flag has been off since the last polygon.
+    uint32_t next_pixel;  // Of NV308A's image.
     uint32_t queued_buffer;
     slf_rsx_display_buffer display_buffers[SLF_RSX_DISPLAY_BUFFER_COUNT];
 
@@ -183,6 +188,7 @@ struct slf_rsx {
     slf_snapshot_age age;
     uint64_t era, data_era; // They rise when blocks, and when data, are lost.
     rsx_surface surface;
+    window_pieces window_pieces;
     stage_inputs vertex, fragment;
     uint32_t attributes_read;
     slf_data constant_attributes;
@@ -209,6 +215,11 @@ static inline float float_reg(const slf_rsx *rsx, uint32_t method) {
 
 static inline bool is_on(const slf_rsx *rsx, uint32_t method) {
     return reg(rsx, method) & 1;
+}
+
+// The switches go from points to filled polygons.
+static inline bool offsets_polygons(const slf_rsx *rsx, uint32_t polygon_mode) {
+    return is_on(rsx, RSX_POLYGON_OFFSET_FILL_ENABLE - 4 * polygon_mode);
 }
 
 static inline uint32_t low_half(uint32_t word) {
@@ -273,6 +284,7 @@ static inline bool store_plain_state(slf_rsx *rsx, uint32_t method, uint32_t val
 // Takes at least one word off the packet, unless it fails or sets `waits`.
 slf_status slf_rsx_perform(slf_rsx *rsx, packet *rest);
 void slf_rsx_power_on(slf_rsx *rsx);
+uint32_t slf_rsx_first_value(uint32_t method); // Not of a run that shares one value.
 
 // ---- signals.c
 
@@ -292,7 +304,7 @@ slf_data slf_rsx_index_range(const slf_rsx *rsx, slf_format *format);
 // Fills in the snapshot's geometry. A count of 0 means that there is nothing to draw.
 slf_status slf_rsx_bind_vertices(slf_rsx *rsx);
 
-// ---- draw.c, surface.c and fixed_function.c
+// ---- draw.c, surface.c, fixed_function.c and approximations.c
 
 void slf_rsx_begin_snapshot(slf_rsx *rsx);
 slf_status slf_rsx_draw(slf_rsx *rsx);
@@ -306,12 +318,17 @@ typedef struct color_format {
     enum { ALPHA_AS_DRAWN, ALPHA_ZERO, ALPHA_ONE } alpha;
 } color_format;
 
+static inline bool has_float_target(const slf_rsx *rsx) {
+    return (rsx->surface.color->format & SLF_ENCODING_MASK) == SLF_FLOAT;
+}
+
 // NULL if there is no such format.
 const color_format *slf_rsx_color_format(rsx_color color);
 
 // With no pixels, `draw.targets` is NULL.
 slf_status slf_rsx_bind_targets(slf_rsx *rsx, bool needs_color, bool needs_depth);
-slf_rectangle slf_rsx_scissor(const slf_rsx *rsx, bool within_viewport);
+slf_rectangle slf_rsx_scissor(const slf_rsx *rsx);
+slf_status slf_rsx_build_window_pieces(slf_rsx *rsx);
 uint8_t slf_rsx_host_mask(const color_format *color, uint32_t guest_mask);
 slf_status slf_rsx_clear(slf_rsx *rsx, uint32_t value);
 
@@ -325,6 +342,7 @@ slf_status slf_rsx_build_viewport(slf_rsx *rsx);
 slf_status slf_rsx_build_raster(slf_rsx *rsx);
 slf_status slf_rsx_build_depth_stencil(slf_rsx *rsx);
 slf_status slf_rsx_build_blend(slf_rsx *rsx);
+void slf_rsx_tell_of_approximations(slf_rsx *rsx);
 
 // ---- textures.c, shader_state.c and programs.c
 

@@ -92,9 +92,12 @@ static slf_status build_targets(slf_rsx *rsx) {
         TRY(add_target(rsx, &targets, &targets.depth, depth_registers,
                        depth_format(rsx, format.depth)));
     // No host can draw colour and depth to the same bytes.
-    for (uint32_t i = 0; i < targets.color_count; i++)
-        if (targets.colors[i].image.address == targets.depth.image.address)
+    for (uint32_t i = 0; i < targets.color_count && targets.depth.image.format; i++) {
+        if (targets.colors[i].image.address == targets.depth.image.address) {
             memset(&targets.depth, 0, sizeof targets.depth);
+            slf_gpu_approximate(rsx->gpu, "depth is left out where colour has the same address");
+        }
+    }
     return set_block(rsx->gpu, &rsx->draw.targets, &targets, sizeof targets, rsx->error);
 }
 
@@ -157,15 +160,36 @@ static slf_rectangle window_rectangle(const slf_rsx *rsx, uint32_t horizontal, u
                            (uint32_t)MAX((int32_t)area.height + MIN(top, 0), 0)};
 }
 
-slf_rectangle slf_rsx_scissor(const slf_rsx *rsx, bool within_viewport) {
+static slf_rectangle within_scissor(const slf_rsx *rsx, slf_rectangle area) {
     const slf_targets *targets = rsx->draw.targets;
-    slf_rectangle area =
-        intersection(rsx->surface.clip, (slf_rectangle){0, 0, targets->width, targets->height});
-    area = intersection(area, window_rectangle(rsx, RSX_SCISSOR_HORIZONTAL, RSX_SCISSOR_VERTICAL));
-    if (within_viewport)
-        area = intersection(area,
-                            window_rectangle(rsx, RSX_VIEWPORT_HORIZONTAL, RSX_VIEWPORT_VERTICAL));
-    return area;
+    area = intersection(area, (slf_rectangle){0, 0, targets->width, targets->height});
+    area = intersection(area, rsx->surface.clip);
+    return intersection(area, window_rectangle(rsx, RSX_SCISSOR_HORIZONTAL, RSX_SCISSOR_VERTICAL));
+}
+
+slf_rectangle slf_rsx_scissor(const slf_rsx *rsx) {
+    return within_scissor(rsx,
+                          window_rectangle(rsx, RSX_VIEWPORT_HORIZONTAL, RSX_VIEWPORT_VERTICAL));
+}
+
+// From a horizontal register and the vertical one after it, each with a first and a last pixel.
+static slf_rectangle inclusive_rectangle(const slf_rsx *rsx, uint32_t method) {
+    rsx_window_clip_horizontal_fields across = rsx_read_window_clip_horizontal(reg(rsx, method));
+    rsx_window_clip_horizontal_fields down = rsx_read_window_clip_horizontal(reg(rsx, method + 4));
+    if (across.last < across.first || down.last < down.first)
+        return (slf_rectangle){0};
+    return (slf_rectangle){across.first, down.first, across.last + 1 - across.first,
+                           down.last + 1 - down.first};
+}
+
+slf_status slf_rsx_build_window_pieces(slf_rsx *rsx) {
+    window_clips clips = {
+        .are_inclusive = !rsx_read_window_clip_type(reg(rsx, RSX_WINDOW_CLIP_TYPE)).is_exclusive};
+    for (uint32_t i = 0; i < WINDOW_CLIP_COUNT; i++)
+        clips.each[i] = inclusive_rectangle(rsx, RSX_WINDOW_CLIP_HORIZONTAL +
+                                                     i * RSX_WINDOW_CLIP_HORIZONTAL_STRIDE);
+    return slf_cut_window_pieces(rsx->gpu, &clips, rsx->draw.targets, &rsx->window_pieces,
+                                 rsx->error);
 }
 
 // A clear value is a pixel of the target, in the low bits.
@@ -178,7 +202,7 @@ static slf_texel unpack_clear_value(uint32_t value, slf_format format) {
 // The hardware cannot clear a target of floats.
 static bool add_color(slf_rsx *rsx, slf_clear *clear, uint32_t mask) {
     const color_format *color = rsx->surface.color;
-    if (!mask || !clear->targets->color_count || (color->format & SLF_ENCODING_MASK) == SLF_FLOAT)
+    if (!mask || !clear->targets->color_count || has_float_target(rsx))
         return false;
     clear->color = unpack_clear_value(reg(rsx, RSX_CLEAR_COLOR_VALUE), color->format);
     if (color->alpha != ALPHA_AS_DRAWN) {
@@ -213,7 +237,9 @@ slf_status slf_rsx_clear(slf_rsx *rsx, uint32_t value) {
     TRY(slf_rsx_bind_targets(rsx, asked.rgba, asked.clears_depth || asked.clears_stencil));
     if (!rsx->draw.targets)
         return SLF_OK;
-    slf_clear clear = {rsx->draw.targets, slf_rsx_scissor(rsx, false), .layer_count = 1};
+    slf_clear clear = {rsx->draw.targets,
+                       within_scissor(rsx, inclusive_rectangle(rsx, RSX_CLEAR_HORIZONTAL)),
+                       .layer_count = 1};
     bool has_color = add_color(rsx, &clear, asked.rgba), has_depth = add_depth(rsx, &clear, asked);
     if (!clear.area.width || !(has_color || has_depth))
         return SLF_OK;

@@ -251,7 +251,7 @@ static void decode_sampler(decoding *unit) {
     *sampler = (slf_sampler){.lod_bias = (float)filter.lod_bias / LOD_FRACTION,
                              .min_lod = (float)MIN(control.min_lod, control.max_lod) / LOD_FRACTION,
                              .max_lod = (float)control.max_lod / LOD_FRACTION,
-                             .magnify = filter.magnify > RSX_FILTER_NEAREST,
+                             .magnify = filter.magnify > RSX_MAGNIFIER_NEAREST,
                              .minify = minify == RSX_FILTER_LINEAR ||
                                        minify == RSX_FILTER_LINEAR_OF_NEAREST_LEVEL ||
                                        minify >= RSX_FILTER_LINEAR_OF_TWO_LEVELS,
@@ -276,6 +276,24 @@ static void decode_sampler(decoding *unit) {
 
 // ---- Units
 
+static const char *find_approximation(const decoding *unit) {
+    const uint32_t decoded_late = SLF_WRITE_ALL << SLF_NV40_TEXTURE_SIGNED_SHIFT |
+                                  SLF_WRITE_ALL << SLF_NV40_TEXTURE_SRGB_SHIFT;
+    rsx_texture_filter_fields filter = rsx_read_texture_filter(unit->words[FILTER]);
+    const slf_sampler *sampler = &unit->sampler;
+    if (rsx_read_texture_control(unit->words[CONTROL]).color_key)
+        return "colour keys are left out";
+    if (filter.minify == RSX_FILTER_CONVOLUTION || filter.magnify == RSX_MAGNIFIER_CONVOLUTION)
+        return "convolution filters are bilinear";
+    if (!unit->layout.no_border_texels &&
+        MAX(sampler->wrap[0], sampler->wrap[1]) >= SLF_WRAP_BORDER)
+        return "a texture's border colour stands in for its border texels";
+    if (unit->view.answer & decoded_late &&
+        (sampler->magnify || sampler->minify || sampler->between_levels))
+        return "signed and sRGB channels that no host format fits are decoded after filtering";
+    return NULL;
+}
+
 // False when there is nothing to sample.
 static bool decode(decoding *unit) {
     rsx_texture_format_fields layout = unit->layout;
@@ -293,6 +311,7 @@ static bool decode(decoding *unit) {
         return false;
     decode_channels(unit);
     decode_sampler(unit);
+    unit->view.approximation = find_approximation(unit);
     return true;
 }
 

@@ -65,11 +65,9 @@ static slf_status find_canvas(slf_rsx *rsx, uint32_t object, uint32_t right, uin
     return SLF_OK;
 }
 
-static slf_status check_operation(slf_rsx *rsx, uint32_t operation) {
-    if (operation == RSX_OPERATION_COPY)
-        return SLF_OK;
-    return slf_fail(rsx->error, SLF_ERROR_UNSUPPORTED,
-                    "2D operation %u is not implemented; only a plain copy is", operation);
+static slf_status refuse_operation(slf_rsx *rsx, uint32_t operation) {
+    return slf_fail(rsx->error, SLF_ERROR_UNSUPPORTED, "2D operation %u is not implemented",
+                    operation);
 }
 
 // ---- NV308A
@@ -109,7 +107,8 @@ static slf_status paint_words(slf_rsx *rsx, const uint8_t *words, uint32_t word_
     if (!rsx_inline_is_valid(source))
         return slf_fail(rsx->error, SLF_ERROR_MALFORMED, "%u is not a format of inline pixels",
                         source);
-    TRY(check_operation(rsx, reg(rsx, RSX_INLINE_OPERATION)));
+    if (reg(rsx, RSX_INLINE_OPERATION) != RSX_OPERATION_COPY)
+        return refuse_operation(rsx, reg(rsx, RSX_INLINE_OPERATION));
     slf_format format = source >= RSX_INLINE_A8R8G8B8 ? ARGB8888
                         : source == RSX_INLINE_R5G6B5 ? RGB565
                                                       : ARGB1555;
@@ -163,6 +162,36 @@ static slf_status scaled_format(slf_rsx *rsx, slf_format *format) {
     }
 }
 
+static bool source_has_alpha(const slf_rsx *rsx) {
+    uint32_t source = reg(rsx, RSX_SCALE_FORMAT);
+    return source == RSX_SCALED_A1R5G5B5 || source == RSX_SCALED_A8R8G8B8 ||
+           source == RSX_SCALED_A8B8G8R8;
+}
+
+// The operations also read a colour key or a factor, from objects that no PS3 stream can bind.
+static slf_status read_mix(slf_rsx *rsx, uint8_t *mix) {
+    uint32_t operation = reg(rsx, RSX_SCALE_OPERATION);
+    switch (operation) {
+    case RSX_OPERATION_COPY: *mix = SLF_MIX_REPLACE; return SLF_OK;
+    case RSX_OPERATION_COPY_PREMULTIPLIED: *mix = SLF_MIX_REPLACE; break;
+    case RSX_OPERATION_COPY_WHERE_ALPHA: *mix = SLF_MIX_WHERE_ALPHA; break;
+    case RSX_OPERATION_BLEND: *mix = SLF_MIX_BY_ALPHA; break;
+    case RSX_OPERATION_BLEND_PREMULTIPLIED: *mix = SLF_MIX_OVER; break;
+    default: return refuse_operation(rsx, operation);
+    }
+    *mix = source_has_alpha(rsx) ? *mix : (uint8_t)SLF_MIX_REPLACE;
+    slf_gpu_approximate(rsx->gpu, "2D operations take no colour key, and a factor of one");
+    return SLF_OK;
+}
+
+static void tell_of_conversion(slf_rsx *rsx, const slf_blit *blit) {
+    uint32_t from = pixel_size(blit->from.format), to = pixel_size(blit->to.format);
+    if (from > to)
+        slf_gpu_approximate(rsx->gpu, "a scaled image is rounded to a canvas with fewer bits");
+    if ((from == 1) != (to == 1))
+        slf_gpu_approximate(rsx->gpu, "8-bit images and canvases are converted as red");
+}
+
 // One axis of a scaled image: where it is painted, and where its first pixel comes from.
 typedef struct scaled_axis {
     uint32_t first, count;
@@ -196,7 +225,11 @@ static scaled_axis read_axis(const slf_rsx *rsx, unsigned shift, uint32_t step_r
 slf_status slf_rsx_scale(slf_rsx *rsx) {
     slf_blit blit = {0};
     slf_format format = 0;
-    TRY(check_operation(rsx, reg(rsx, RSX_SCALE_OPERATION)));
+    slf_blit_effect effect = {
+        {SLF_SWIZZLE_RED, SLF_SWIZZLE_GREEN, SLF_SWIZZLE_BLUE, SLF_SWIZZLE_ALPHA},
+        {1, 1, 1, 1},
+        .write_mask = SLF_WRITE_ALL};
+    TRY(read_mix(rsx, &effect.mix));
     TRY(scaled_format(rsx, &format));
     TRY(find_canvas(rsx, reg(rsx, RSX_SCALE_CANVAS), INT16_MAX, INT16_MAX, &blit.to));
     scaled_axis across = read_axis(rsx, 0, RSX_SCALE_X_STEP, blit.to.width);
@@ -221,6 +254,8 @@ slf_status slf_rsx_scale(slf_rsx *rsx) {
     blit.x_step = across.step;
     blit.y_step = down.step;
     blit.filter = layout.bilinear ? SLF_FILTER_LINEAR : SLF_FILTER_NEAREST;
+    blit.effect = effect.mix == SLF_MIX_REPLACE ? NULL : &effect;
+    tell_of_conversion(rsx, &blit);
     return emit(rsx, (slf_event){SLF_EVENT_BLIT, .blit = &blit});
 }
 

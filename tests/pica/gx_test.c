@@ -107,7 +107,7 @@ TEST(each_refusal_leaves_memory_and_registers_alone) {
         {3, V, LINEAR, SIZE, SIZE + 8, 0},
         {3, V, LINEAR, SIZE, SIZE, 0x500},
         {3, V, LINEAR, SIZE, SIZE, 0x5000},
-        {3, V, LINEAR, SIZE, SIZE, 0x10000},
+        {3, V, LINEAR, SIZE, SIZE, 0x20000},
         {3, V, LINEAR, SIZE, SIZE, 0x03000000},
         {3, V + 4, LINEAR, SIZE, SIZE, 0},
         {3, END - 8, LINEAR, SIZE, SIZE, 0},

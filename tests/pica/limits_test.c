@@ -87,6 +87,9 @@ TEST(a_draw_has_at_most_a_million_vertices) {
     WRITE(0x22e, 1);
     WRITE(0x228, (1 << 20) + 1);
     WRITE(0x22e, 1);
+    check_skip("lists over 1048576 vertices"); // The first left a vertex for it.
+    WRITE(0x25f, 1);
+    WRITE(0x22e, 1);
     check_skip("1048577 vertices");
     assert_int_equal(c->draw_count, 1);
 }

@@ -98,7 +98,6 @@ TEST(a_bad_draw_is_skipped_and_the_list_goes_on) {
         uint32_t offset, bad, good;
         const char *cause;
     } rows[] = {{0x117, 7 << 16, 0, "format"},
-                {0x11b, 1, 0, "32x32"},
                 {0x11e, 63 << 12 | 60, 63 << 12 | 64, "tiles"},
                 {0x100, 1, 0, "gas"},
                 {0x2ba, 100, 0, "entry"}};
@@ -112,6 +111,36 @@ TEST(a_bad_draw_is_skipped_and_the_list_goes_on) {
         submit();
         assert_contains(c->skipped.message, rows[i].cause);
         assert_int_equal(c->draw_count, i + 1);
+    }
+}
+
+// The first write is harmless until the second joins it.
+TEST(what_cannot_be_honoured_is_told_once_it_matters) {
+    static const struct {
+        uint32_t harmless[2], last[2];
+        const char *reason;
+    } rows[] = {{{0x061, 1}, {0x062, 1}, "early depth"},
+                {{0x107, 0xf41}, {0x114, 0}, "depth and stencil are read"},
+                {{0x101, 0x76760000}, {0x112, 0}, "reads the colour buffer"},
+                {{0x101, 0x011a0003}, {0x101, 0x01aa0003}, "MIN and MAX"},
+                {{0x25e, 1 << 8}, {0x2b0, 1}, "starts afresh"}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        assert_true(try_power_on((slf_gpu_parameters){0}));
+        write_plain_state();
+        write_arrays();
+        WRITE(0x100, 1 << 8, 0x01010000);
+        WRITE(0x112, 15, 15, 3, 3, 3);
+        WRITE(0x11c, (VRAM + SEAM) >> 3);
+        WRITE(rows[i].harmless[0], rows[i].harmless[1]);
+        WRITE(0x22e, 1, 1);
+        submit();
+        assert_null(c->approximated);
+        WRITE(rows[i].last[0], rows[i].last[1]);
+        WRITE(0x22e, 1);
+        submit();
+        assert_int_equal(slf_gpu_get_stats(c->gpu).approximations, 1);
+        assert_contains(c->approximated, rows[i].reason);
+        power_off();
     }
 }
 
@@ -258,6 +287,7 @@ int main(void) {
         ON_A_CONSOLE(the_same_program_again_costs_nothing),
         ON_A_CONSOLE(a_bad_draw_is_skipped_and_the_list_goes_on),
         ON_A_CONSOLE(immediate_vertices_survive_a_route_that_is_out_of_date),
+        cmocka_unit_test(what_cannot_be_honoured_is_told_once_it_matters),
         cmocka_unit_test(every_register_marks_all_that_it_affects),
         cmocka_unit_test(methods_can_be_observed),
         cmocka_unit_test(any_allocation_may_fail),

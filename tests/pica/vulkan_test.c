@@ -55,6 +55,90 @@ TEST(an_immediate_strip_survives_state_changes) {
         assert_int_equal(color_at(0.5F * (float)i - 0.75F, 0), 0xff0000ff);
 }
 
+enum { VERTICES = FCRAM + 0x100000, INDICES = 0x400 };
+
+// Red vertices of four floats, with the numbers 0, 1, 2 and so on as their indices.
+static void write_arrays(const float (*points)[2], uint32_t count) {
+    write_plain_state();
+    for (uint32_t i = 0; i < count; i++) {
+        const float vertex[] = {points[i][0], points[i][1], -0.5F, 1, 1, 0, 0, 1};
+        put_bytes(VERTICES + i * (uint32_t)sizeof vertex, vertex, sizeof vertex);
+        *byte_at(VERTICES + INDICES + i) = (uint8_t)i;
+    }
+    WRITE(0x200, VERTICES >> 3, 0xff, 1U << 28, 0, 0x10, 2U << 28 | 32 << 16);
+}
+
+static void draw_vertices(uint32_t first, uint32_t count, bool by_index) {
+    WRITE(0x227, INDICES + first, count, 0, first);
+    WRITE(by_index ? 0x22f : 0x22e, 1);
+}
+
+// Four triangles in a row, which culling would drop if their winding slipped.
+static const float strip[][2] = {{-1, 1}, {-1, -1}, {0, 1}, {0, -1}, {1, 1}, {1, -1}};
+
+static void check_strip(const char *drawn) {
+    submit();
+    for (int i = 0; i < 4; i++)
+        assert_int_equal(color_at(0.5F * (float)i - 0.75F, 0), drawn[i] == 'x' ? 0xff0000ff : 0);
+}
+
+TEST(a_strip_goes_on_across_draws) {
+    write_arrays(strip, 6);
+    WRITE(0x040, 2);
+    WRITE(0x25e, 1 << 8, 1);
+    draw_vertices(0, 1, false);
+    draw_vertices(1, 2, true);
+    draw_vertices(3, 1, false);
+    check_strip("xx..");
+    draw_vertices(4, 2, true);
+    check_strip("xxxx");
+    assert_null(c->approximated);
+}
+
+TEST(until_it_is_restarted) {
+    write_arrays(strip, 6);
+    for (uint32_t first = 0; first < 6; first += 3) {
+        WRITE(0x25e, 1 << 8, 1);
+        draw_vertices(first, 3, false);
+    }
+    check_strip("x..x");
+}
+
+// Round the middle, by way of the top left, bottom left, bottom right and top right corners.
+TEST(a_fan_keeps_its_centre_and_a_triangle_its_corners) {
+    static const float fan[][2] = {{0, 0}, {-1, 1}, {-1, -1}, {1, -1}, {1, 1}, {-1, 1}, {0, 0.5F}};
+    write_arrays(fan, 7);
+    WRITE(0x25e, 2 << 8, 1);
+    draw_vertices(0, 3, true);
+    draw_vertices(3, 1, false);
+    draw_vertices(4, 1, true);
+    submit();
+    assert_true(color_at(-0.9F, 0) && color_at(0, -0.9F) && color_at(0.9F, 0));
+    assert_int_equal(color_at(0, 0.9F), 0);
+
+    WRITE(0x25e, 0, 1);
+    draw_vertices(4, 2, false);
+    draw_vertices(6, 1, false);
+    submit();
+    assert_true(color_at(0, 0.9F) && !color_at(0, 0.3F));
+}
+
+// The top left corner is red, and must come out there.
+TEST(blocks_of_32_reach_the_screen) {
+    write_arrays(strip, 3);
+    WRITE(0x11b, 1);
+    draw_vertices(0, 3, false);
+    submit();
+    slf_run run;
+    const uint32_t transfer[SLF_GX_COMMAND_WORDS] = {3,        VRAM_VIRTUAL, HEAP,
+                                                     0x400040, 0x400040,     1 << 16};
+    assert_int_equal(slf_pica_run_gx(c->pica, transfer, &run), SLF_RUN_DONE);
+    assert_int_equal(load_le32(byte_at(HEAP + 4 * 20)), 0xff0000ff);
+    assert_int_equal(load_le32(byte_at(HEAP + 4 * 40)), 0);
+    assert_int_equal(load_le32(byte_at(HEAP + 4 * (40 * 64 + 20))), 0);
+    assert_contains(c->approximated, "32x32");
+}
+
 // All three quaternions are the same turn, which faces the light. One has the other sign.
 TEST(opposite_quaternions_light_evenly) {
     write_plain_state();
@@ -189,6 +273,10 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         ON_THE_DEVICE(two_frames_in_libctrus_order),
         ON_THE_DEVICE(an_immediate_strip_survives_state_changes),
+        ON_THE_DEVICE(a_strip_goes_on_across_draws),
+        ON_THE_DEVICE(until_it_is_restarted),
+        ON_THE_DEVICE(a_fan_keeps_its_centre_and_a_triangle_its_corners),
+        ON_THE_DEVICE(blocks_of_32_reach_the_screen),
         ON_THE_DEVICE(opposite_quaternions_light_evenly),
         ON_THE_DEVICE(min_and_max_weigh_their_operands),
         ON_THE_DEVICE(a_geometry_program_keeps_its_registers),

@@ -63,11 +63,48 @@ TEST(an_image_is_converted_to_the_canvas) {
     assert_int_equal(ps3_pixel(&console, 0, 0), 0xf81f0000);
 }
 
+// The first source pixel has no alpha, and the second a fifth: 0.2 x 50 + 0.8 x 200 is 170, and
+// 50 + 0.8 x 200 is 210.
+TEST(a_scaled_image_mixes_with_the_canvas_by_its_alpha) {
+    static const uint32_t rows[][4] = {// Operation, source format, and the two blues.
+                                       {0, 3, 200, 50},
+                                       {2, 3, 200, 170},
+                                       {4, 3, 10, 50},
+                                       {5, 3, 210, 210},
+                                       {2, 4, 10, 50}};
+    store_be64(console.local + TEXTURE_AT, 0x0000000a33000032);
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        store_be64(console.local + COLOR_AT, 0x000000c8000000c8);
+        SET(&console, RSX_SCALE_FORMAT, rows[i][1], rows[i][0]);
+        scale(0, 0x10002, ONE, ONE, 0, 0, 0);
+        assert_int_equal(ps3_pixel(&console, 0, 0) & 0xff, rows[i][2]);
+        assert_int_equal(ps3_pixel(&console, 1, 0) & 0xff, rows[i][3]);
+    }
+    assert_contains(buffer_text(&console.approximations), "a factor of one");
+}
+
+TEST(a_clear_stays_inside_the_clear_rectangle_and_its_mask) {
+    ps3_set_up_drawing(&console);
+    ps3_clear(&console, 0x11223344);
+    SET(&console, RSX_CLEAR_HORIZONTAL, 3 << 16 | 2, 1 << 16 | 1);
+    SET(&console, RSX_STENCIL_WRITE_MASK, 0x0f);
+    SET(&console, RSX_CLEAR_DEPTH_VALUE, 0x000000a5, 0xaabbccdd, 0x52); // Red, blue and stencil.
+    ps3_finish(&console);
+    for (uint32_t y = 0; y < 3; y++) {
+        for (uint32_t x = 0; x < 5; x++) {
+            bool is_inside = y == 1 && (x == 2 || x == 3);
+            assert_int_equal(ps3_pixel(&console, x, y), is_inside ? 0x11bb33dd : 0x11223344);
+            assert_int_equal(load_be32(console.local + DEPTH_AT + y * PITCH + 4 * x),
+                             is_inside ? 0xffffff05 : 0xffffff00);
+        }
+    }
+}
+
 TEST(what_the_2d_classes_cannot_do_is_reported) {
-    SET(&console, RSX_SCALE_OPERATION, 2);
+    SET(&console, RSX_SCALE_OPERATION, 1);
     SET(&console, RSX_SCALE_START, 0);
     assert_int_equal(ps3_run(&console), SLF_RUN_DONE);
-    assert_contains(buffer_text(&console.skips), "2D operation 2 is not implemented");
+    assert_contains(buffer_text(&console.skips), "2D operation 1 is not implemented");
 }
 
 TEST(inline_pixels_fill_rows_and_come_two_to_a_word_when_short) {
@@ -142,6 +179,8 @@ int main(void) {
         CASE(the_clip_rectangle_cuts_an_image_without_moving_it),
         CASE(a_bilinear_half_is_the_mean_of_four),
         CASE(an_image_is_converted_to_the_canvas),
+        CASE(a_scaled_image_mixes_with_the_canvas_by_its_alpha),
+        CASE(a_clear_stays_inside_the_clear_rectangle_and_its_mask),
         CASE(what_the_2d_classes_cannot_do_is_reported),
         CASE(inline_pixels_fill_rows_and_come_two_to_a_word_when_short),
         CASE(a_copy_may_overlap_itself_and_run_backwards),

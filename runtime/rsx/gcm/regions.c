@@ -62,6 +62,11 @@ slf_cell_result slf_gcm_bind_tile(slf_gcm *gcm, uint32_t index) {
         if (tiles_overlap(&gcm->tiles[index], &gcm->tiles[lowest_bit(others)]))
             return SLF_GCM_ERROR_ADDRESS_OVERWRAP;
     gcm->bound_tiles |= 1u << index;
+    if (gcm->tiles[index].location == SLF_GCM_LOCATION_MAIN) {
+        slf_gpu_enter(gcm->gpu);
+        slf_gpu_approximate(gcm->gpu, "the CPU sees a tile in main memory as plain rows");
+        slf_gpu_leave(gcm->gpu);
+    }
     return SLF_CELL_OK;
 }
 

@@ -228,6 +228,25 @@ TEST(constants_may_change_between_the_ranges_of_one_begin) {
     assert_int_equal(count_drawn(0, 0, PIXELS, PIXELS), 64);
 }
 
+// Columns 2 to 5 of rows 1 to 4, and 4 to 9 of rows 3 to 6: 16 and 24 pixels, which share 4.
+TEST(window_clips_let_through_their_inside_or_their_outside_once) {
+    SET(&console, RSX_BLEND_ENABLE, 1, 0x10001, 0x10001);
+    SET(&console, RSX_WINDOW_CLIP_HORIZONTAL, 5 << 16 | 2, 4 << 16 | 1, 9 << 16 | 4, 6 << 16 | 3);
+    ps3_attribute(&console, 3, 0, 0, 0.2f, 0);
+    ps3_cover(&console);
+    ps3_finish(&console);
+    assert_int_equal(count_drawn(0, 0, PIXELS, PIXELS), 36);
+    assert_int_equal(count_drawn(2, 1, 6, 5) + count_drawn(4, 3, 10, 7), 40);
+    assert_color(color_at(4, 3), 0x33);
+
+    SET(&console, RSX_WINDOW_CLIP_TYPE, 1);
+    ps3_cover(&console);
+    ps3_finish(&console);
+    for (uint32_t i = 0; i < PIXELS * PIXELS; i++)
+        assert_color(color_at(i % PIXELS, i / PIXELS), 0x33);
+    assert_string_equal(buffer_text(&console.approximations), "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         DRAWN_TEST(multisampled_targets_keep_their_samples_side_by_side),
@@ -244,6 +263,7 @@ int main(void) {
         DRAWN_TEST(the_window_offset_moves_the_picture_and_its_scissor),
         DRAWN_TEST(a_strip_goes_on_across_ranges_and_a_base_index_wraps),
         DRAWN_TEST(constants_may_change_between_the_ranges_of_one_begin),
+        DRAWN_TEST(window_clips_let_through_their_inside_or_their_outside_once),
     };
     return rig_run(tests, COUNT_OF(tests));
 }
