@@ -7,6 +7,7 @@
 #define TRANSLATOR_INTERPRETER_MACHINE_H
 
 #include "base/bits.h"
+#include "base/error.h"
 #include "translator/ir/evaluate.h"
 
 #include <shadelift/interpreter.h>
@@ -31,7 +32,6 @@ typedef struct subgroup {
     uint32_t first_invocation, size;
     uint32_t running, at_barrier, helpers; // A bit for each lane.
     uint32_t positions[SUBGROUP_SIZE];
-    uint64_t steps_left;
 } subgroup;
 
 struct slf_interpreter {
@@ -56,7 +56,15 @@ typedef struct machine {
     uint32_t workgroup[3];
     subgroup *subgroup;
     uint32_t active; // The lanes that execute the current step.
+    uint64_t steps, step_limit;
 } machine;
+
+static inline slf_status count_steps(machine *m, uint64_t steps) {
+    m->steps += steps;
+    return m->steps > m->step_limit
+               ? slf_fail(m->error, SLF_ERROR_LIMIT, "the program ran past its step limit")
+               : SLF_OK;
+}
 
 #define FOR_EACH_LANE(lane, lanes)            \
     for (uint32_t lanes_left = (lanes), lane; \

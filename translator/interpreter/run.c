@@ -12,7 +12,6 @@ static void begin_subgroup(machine *m, subgroup *lanes, uint32_t first, uint32_t
     lanes->size = MIN(end - first, SUBGROUP_SIZE);
     lanes->running = UINT32_MAX >> (SUBGROUP_SIZE - lanes->size);
     lanes->at_barrier = lanes->helpers = 0;
-    lanes->steps_left = run->step_limit ? run->step_limit : DEFAULT_STEP_LIMIT;
     bool has_coverage = run->covered && program->translation.reflection.stage == SLF_STAGE_FRAGMENT;
     for (uint32_t lane = 0; lane < lanes->size; lane++) {
         lanes->positions[lane] = 0;
@@ -28,6 +27,7 @@ static void begin_subgroup(machine *m, subgroup *lanes, uint32_t first, uint32_t
 static slf_status run_together(machine *m, uint32_t first, uint32_t end) {
     subgroup *subgroups = m->program->subgroups;
     uint32_t count = MIN(m->program->subgroup_count, divide_up(end - first, SUBGROUP_SIZE));
+    TRY(count_steps(m, (uint64_t)count * MAX(m->program->step_count, 1)));
     for (uint32_t i = 0; i < count; i++)
         begin_subgroup(m, &subgroups[i], first + i * SUBGROUP_SIZE, end);
     for (bool waiting = true; waiting;) {
@@ -66,12 +66,17 @@ slf_status slf_interpreter_run(slf_interpreter *interpreter, const slf_invocatio
     if ((reflection->input_count && !run->inputs) || (reflection->output_count && !run->outputs) ||
         (reflection->resource_count && !run->buffers))
         return slf_fail(error, SLF_ERROR_ARGUMENT, "a run needs data for each port and resource");
-    machine m = {.program = interpreter, .run = run, .error = error};
+    machine m = {.program = interpreter,
+                 .run = run,
+                 .error = error,
+                 .step_limit = run->step_limit ? run->step_limit : DEFAULT_STEP_LIMIT};
     uint32_t size = interpreter->group_size ? interpreter->group_size : run->invocation_count;
     fenv_t callers;
     ir_enter_default_float_mode(&callers);
     slf_status status =
         reflection->stage == SLF_STAGE_COMPUTE ? run_workgroups(&m) : run_group(&m, size);
     ir_leave_default_float_mode(&callers);
+    if (run->steps)
+        *run->steps += m.steps;
     return status;
 }

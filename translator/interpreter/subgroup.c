@@ -112,10 +112,8 @@ static slf_status run_stretch(machine *m, uint32_t position, uint32_t end) {
         switch (at->node.op) {
         case STEP_JUMP_UNLESS: {
             uint32_t jumping = m->active & ~lanes_where(m, at);
-            uint32_t repeated = at->result < position ? position - at->result : 0;
-            if (lanes->steps_left < repeated)
-                return slf_fail(m->error, SLF_ERROR_LIMIT, "the program ran past its step limit");
-            lanes->steps_left -= repeated;
+            if (at->result < position)
+                TRY(count_steps(m, position - at->result));
             if (jumping == m->active) {
                 position = at->result;
             } else if (jumping) { // Only a forward jump has a condition.

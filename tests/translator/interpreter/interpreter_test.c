@@ -178,9 +178,12 @@ TEST(an_endless_loop_ends_by_its_guard_or_by_the_step_limit) {
     run();
     assert_int_equal(f.memory[0], 150);
     load(build_endless_loop, NULL, 3);
+    uint64_t steps = 5;
     f.run.step_limit = 1000;
+    f.run.steps = &steps;
     assert_int_equal(slf_interpreter_run(f.interpreter, &f.run, &f.error), SLF_ERROR_LIMIT);
     assert_contains(f.error.message, "step limit");
+    assert_in_range(steps, 1006, 1025); // It stops in the turn that passes the limit.
 }
 
 // ---- Groups

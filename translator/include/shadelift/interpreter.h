@@ -88,8 +88,10 @@ typedef struct slf_invocations {
     void (*end_primitive)(void *user, uint32_t invocation, uint32_t stream); // Always optional.
     void *user;
 
-    // How many IR operations the loops of one subgroup may repeat; 0 means 2^30.
+    // A run's steps are the program's IR operations, once for each subgroup and again for each turn
+    // of a loop. Past the limit it fails with SLF_ERROR_LIMIT; 0 means 2^30.
     uint64_t step_limit;
+    uint64_t *steps; // Optional: the run adds its steps here, even if it fails.
 } slf_invocations;
 
 // Outputs that the program does not write keep what they held.
