@@ -1,4 +1,5 @@
 // The C for types and for reading fields.
+#include "base/bits.h"
 #include "gen/model.h"
 
 #include <inttypes.h>
@@ -25,7 +26,33 @@ const char *c_word_type(const table *isa) {
     return isa->bits == 128 ? "isa_word" : text_of("uint%u_t", isa->bits);
 }
 
+// For a place of at most a byte whose pieces fill one run of bits: that run, in the word's order.
+static bool find_run(const isa_place *place, isa_place *run) {
+    unsigned first = place->pieces[0].first;
+    for (unsigned i = 1; i < place->piece_count; i++)
+        first = MIN(first, place->pieces[i].first);
+    unsigned low = first < 64 ? MIN(place->width, 64 - first) : place->width;
+    *run = (isa_place){place->width, 1, .pieces = {{(uint8_t)first, (uint8_t)low}}};
+    if (low < place->width)
+        *run = (isa_place){
+            place->width, 2,
+            .pieces = {{64, (uint8_t)(place->width - low)}, {(uint8_t)first, (uint8_t)low}}};
+    return place->width <= 8 && word_is_zero(word_xor(place_mask(place), place_mask(run)));
+}
+
+// One look-up is quicker than putting many pieces in order.
+static const char *c_reordered(const table *isa, const isa_place *place, const isa_place *run,
+                               const char *word) {
+    slf_buffer *out = new_buffer();
+    for (uint32_t value = 0; value >> run->width == 0; value++)
+        EMIT(out, "\\x%02x", place_read(place, place_write(run, value)));
+    return text_of("(uint32_t)(uint8_t)\"%s\"[%s]", buffer_text(out), c_bits(isa, run, word));
+}
+
 const char *c_bits(const table *isa, const isa_place *place, const char *word) {
+    isa_place run;
+    if (place->piece_count > 2 && find_run(place, &run))
+        return c_reordered(isa, place, &run, word);
     slf_buffer *out = new_buffer();
     unsigned below = place->width;
     if (place->inverted)

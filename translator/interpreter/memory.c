@@ -6,7 +6,8 @@
 
 void slf_step_read_uniform(const machine *m, const step *at, uint32_t lane) {
     const slf_buffer_data *buffer = &m->run->buffers[at->node.detail];
-    uint64_t offset = *source_of(m, at, 0, lane) * (uint64_t)sizeof(ir_value);
+    uint64_t number = at->node.op == IR_UNIFORM ? at->node.operands[0] : *source_of(m, at, 0, lane);
+    uint64_t offset = number * sizeof(ir_value);
     ir_value value = {0};
     if (range_fits(offset, sizeof value, buffer->size))
         memcpy(&value, (const uint8_t *)buffer->data + offset, sizeof value);

@@ -20,6 +20,7 @@ typedef struct preparation {
     // For each node: its place in the frame, or its description's index. An IF keeps its open
     // jump here, and a LOOP its first step.
     uint32_t *places;
+    uint32_t next_spread;
     step_list steps, descriptions;
     uint64_t local_words, shared_words;
     bool has_barrier;
@@ -50,23 +51,50 @@ static uint32_t place_of(const preparation *p, ir_ref ref) {
     return p->places[ir_index(ref)] + (ir_is_lane(ref) ? ref & IR_REF_LANE : 0);
 }
 
+static bool needs_spreading(ir_ref ref) {
+    return ir_lane_count(ref) > 1 && ir_is_splat(ref);
+}
+
 static void place_values(preparation *p) {
-    uint32_t words = VECTOR_WORDS;
+    uint32_t words = VECTOR_WORDS, spread_words = 0;
     for (uint32_t i = 0; i < p->module->node_count; i++) {
         const ir_node *node = &p->module->nodes[i];
-        if (p->module->live[i] && node->type != IR_VOID) {
+        if (!p->module->live[i])
+            continue;
+        if (node->type != IR_VOID) {
             p->places[i] = words;
             // A loop's phi is followed by room for its next value.
             words += words_in(node->type) * (node->op == IR_LOOP_PHI ? 2 : 1);
         }
+        for (uint32_t operand = slf_ir_ops[node->op].operand_count; operand--;)
+            if (needs_spreading(node->operands[operand]))
+                spread_words += ir_lane_count(node->operands[operand]);
     }
-    p->program->local_start = words + VECTOR_WORDS;
+    p->next_spread = words;
+    p->program->local_start = words + spread_words + VECTOR_WORDS;
 }
 
-static step step_for(const preparation *p, uint32_t index) {
+static uint32_t append(preparation *p, step_list *list, step added) {
+    *PUSH(p->context, list->items, list->count, list->capacity) = added;
+    return list->count - 1;
+}
+
+// Steps read lanes that lie in a row, so a splat is first spread out over a new place.
+static uint32_t source_place(preparation *p, ir_ref ref) {
+    uint32_t from = place_of(p, ref), to = p->next_spread;
+    if (!needs_spreading(ref))
+        return from;
+    p->next_spread += ir_lane_count(ref);
+    append(
+        p, &p->steps,
+        (step){{.op = IR_COMPOSE, .type = (uint8_t)ir_type_of(ref)}, to, {from, from, from, from}});
+    return to;
+}
+
+static step step_for(preparation *p, uint32_t index) {
     step made = {p->module->nodes[index], p->places[index], {0}};
     for (uint32_t i = 0; i < slf_ir_ops[made.node.op].operand_count; i++)
-        made.sources[i] = place_of(p, made.node.operands[i]);
+        made.sources[i] = source_place(p, made.node.operands[i]);
     uint16_t *detail = &made.node.detail;
     switch ((ir_op)made.node.op) {
     case IR_INPUT:
@@ -74,15 +102,11 @@ static step step_for(const preparation *p, uint32_t index) {
     case IR_OUTPUT:
     case IR_STORE_OUTPUT: *detail = p->interface.outputs[*detail]; break;
     case IR_UNIFORM:
+    case IR_INDEXED_UNIFORM:
     case IR_RESOURCE: *detail = p->interface.resources[*detail]; break;
     default: break;
     }
     return made;
-}
-
-static uint32_t append(preparation *p, step_list *list, step added) {
-    *PUSH(p->context, list->items, list->count, list->capacity) = added;
-    return list->count - 1;
 }
 
 static void describe(preparation *p, uint32_t index) {

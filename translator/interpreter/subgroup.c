@@ -38,7 +38,8 @@ static void shuffle(const machine *m, const step *at, uint32_t lane) {
 static slf_status execute_in_lane(const machine *m, const step *at, uint32_t lane) {
     const slf_invocations *run = m->run;
     switch ((ir_op)at->node.op) {
-    case IR_UNIFORM: slf_step_read_uniform(m, at, lane); break;
+    case IR_UNIFORM:
+    case IR_INDEXED_UNIFORM: slf_step_read_uniform(m, at, lane); break;
     case IR_INPUT:
     case IR_OUTPUT: slf_step_read_port(m, at, lane); break;
     case IR_INTERPOLATE: slf_step_interpolate(m, at, lane); break;

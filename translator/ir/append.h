@@ -24,18 +24,21 @@ ALWAYS_INLINE ir_ref append_node(ir_builder *ir, uint32_t head, const ir_ref ope
 
 // `recent` keeps only the latest node of each hash, so now and then a value is made twice. It is
 // never cleared: a stale entry cannot match, since a matching node would have replaced it.
+// The operands from `count` on are IR_NONE in every node with this head.
 ALWAYS_INLINE ir_ref find_or_append_node(ir_builder *ir, uint32_t head, const ir_ref operands[4],
-                                         uint32_t parent, uint32_t flags) {
-    uint32_t hash =
-        ((operands[0] + head) * 0x9e3779b1 + operands[1] + 2 * operands[2] + 4 * operands[3]) *
-        0x85ebca6b;
+                                         uint32_t count, uint32_t parent, uint32_t flags) {
+    uint32_t hash = (operands[0] + head) * 0x9e3779b1;
+    if (count > 1)
+        hash = (hash + operands[1] + 2 * operands[2] + 4 * operands[3]) * 0x85ebca6b;
     uint32_t *slot = &ir->recent[hash / (UINT32_MAX / IR_RECENT_VALUES + 1)];
     if (*slot < ir->module.node_count) {
         const ir_node *node = &ir->module.nodes[*slot];
+        bool is_equal = node->operands[0] == operands[0] && load_le32(node) == head;
+        for (uint32_t i = 1; i < count; i++)
+            is_equal = is_equal && node->operands[i] == operands[i];
         // A construct's detail is set when it closes, and then its values are out of reach.
-        if (node->operands[0] == operands[0] && load_le32(node) == head &&
-            node->operands[1] == operands[1] && node->operands[2] == operands[2] &&
-            node->operands[3] == operands[3] && !ir->module.nodes[node->parent].detail)
+        if (is_equal &&
+            (ir_is_constant(flags) || (ir->optimise && !ir->module.nodes[node->parent].detail)))
             return *slot << IR_REF_INDEX_SHIFT | flags;
     }
     *slot = ir->module.node_count;

@@ -41,18 +41,19 @@ ir_ref slf_ir_emit(ir_builder *ir, uint32_t head, ir_ref a, ir_ref b, ir_ref c, 
 }
 
 ir_ref slf_ir_reuse(ir_builder *ir, uint32_t head, ir_ref a, ir_ref b, ir_ref c, ir_ref d) {
-    if (UNLIKELY(!ir->optimise))
-        return slf_ir_emit(ir, head, a, b, c, d);
-    return find_or_append_node(ir, head, (ir_ref[]){a, b, c, d}, ir->parent, varying_result(head));
+    return find_or_append_node(ir, head, (ir_ref[]){a, b, c, d}, 4, ir->parent,
+                               varying_result(head));
 }
 
 ir_ref slf_ir_word(ir_builder *ir, uint32_t bits) {
-    return find_or_append_node(ir, ir_head(IR_CONSTANT, IR_WORD, 0), (ir_ref[4]){bits}, 0, IR_WORD);
+    return find_or_append_node(ir, ir_head(IR_CONSTANT, IR_WORD, 0), (ir_ref[4]){bits}, 1, 0,
+                               IR_WORD);
 }
 
 ir_ref slf_ir_constant(ir_builder *ir, ir_type width, uint64_t bits) {
     if (width != IR_DOUBLE)
         return width == IR_WORD ? ir_word(ir, (uint32_t)bits) : ir_boolean(bits);
     return find_or_append_node(ir, ir_head(IR_CONSTANT, IR_DOUBLE, 0),
-                               (ir_ref[4]){(uint32_t)bits, (uint32_t)(bits >> 32)}, 0, IR_DOUBLE);
+                               (ir_ref[4]){(uint32_t)bits, (uint32_t)(bits >> 32)}, 2, 0,
+                               IR_DOUBLE);
 }

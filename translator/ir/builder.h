@@ -17,11 +17,10 @@ enum { IR_RECENT_VALUES = 4096, ONE_FLOAT_BITS = 0x3f800000 };
 // Reading and writing one makes no node; phis appear where control flow joins.
 typedef uint32_t ir_variable;
 
-typedef struct ir_variable_state {
-    ir_ref value;
+typedef struct ir_variable_marks {
     uint32_t saved_in; // The construct that has saved its earlier value.
     uint32_t seen_in;  // The last loop that used it.
-} ir_variable_state;
+} ir_variable_marks;
 
 typedef struct ir_builder {
     ir_module module;
@@ -34,7 +33,8 @@ typedef struct ir_builder {
     uint32_t *recent;                 // IR_RECENT_VALUES node indices, by hash.
     uint32_t parent, construct, loop; // The innermost open IF, ELSE or LOOP; IF or LOOP; LOOP.
 
-    ir_variable_state *variables;
+    ir_ref *values; // By variable, and so are the marks.
+    ir_variable_marks *marks;
     uint32_t variable_count, variable_capacity;
     struct ir_saved_value *saved;
     uint32_t saved_count, saved_capacity;
@@ -54,7 +54,7 @@ static inline ir_node *ir_node_of(const ir_builder *ir, ir_ref ref) {
 // The node, if `ref` is the whole result of that operation; else NULL.
 static inline const ir_node *ir_match(const ir_builder *ir, ir_ref ref, ir_op op) {
     const ir_node *node = ir_node_of(ir, ref);
-    return node->op == op && !ir_is_lane(ref) ? node : NULL;
+    return node->op == op && !(ref & IR_REF_PART) ? node : NULL;
 }
 
 // Nodes
@@ -69,28 +69,6 @@ ir_ref slf_ir_emit(ir_builder *ir, uint32_t head, ir_ref a, ir_ref b, ir_ref c, 
 
 // The same, unless an equal node is at hand.
 ir_ref slf_ir_reuse(ir_builder *ir, uint32_t head, ir_ref a, ir_ref b, ir_ref c, ir_ref d);
-
-// What is tried before a pure node is made: the first if all operands are constant, else the
-// second.
-ir_ref slf_ir_fold(ir_builder *ir, uint32_t head, ir_ref a, ir_ref b, ir_ref c, ir_ref d);
-ir_ref slf_ir_simplify(ir_builder *ir, uint32_t head, ir_ref a, ir_ref b, ir_ref c, ir_ref d);
-
-// A pure operation: folded, simplified, reused or made.
-ALWAYS_INLINE ir_ref ir_compute(ir_builder *ir, ir_op op, ir_type type, uint32_t detail, ir_ref a,
-                                ir_ref b, ir_ref c, ir_ref d) {
-    uint32_t head = ir_head(op, type, detail);
-    if (UNLIKELY(ir_is_constant(a | b | c | d)))
-        return slf_ir_fold(ir, head, a, b, c, d);
-    if (op == IR_FADD && (ir_node_of(ir, a)->op == IR_FNEG || ir_node_of(ir, b)->op == IR_FNEG))
-        return slf_ir_simplify(ir, head, a, b, c, d);
-    // Sums and products are most of a shader. They have no exact identities, and the guest's own
-    // compiler has left none twice, so they skip both searches.
-    if (op <= IR_FFMA || op == IR_DOT || op == IR_DOT_ZERO)
-        return slf_ir_emit(ir, head, a, b, c, d);
-    if (op >= IR_IADD || op == IR_FNEG || op == IR_FABS)
-        return slf_ir_simplify(ir, head, a, b, c, d);
-    return slf_ir_reuse(ir, head, a, b, c, d);
-}
 
 // Constants
 
@@ -126,88 +104,51 @@ static inline bool ir_equals(const ir_builder *ir, ir_ref ref, uint32_t bits) {
 
 // Makes no node. Every lane of a scalar is the scalar.
 static inline ir_ref ir_lane(const ir_builder *ir, ir_ref vector, uint32_t lane) {
-    if (!(vector & IR_REF_LANES))
-        return vector;
+    if (ir_is_splat(vector))
+        return ir_splatted(vector);
     const ir_node *node = ir_node_of(ir, vector);
-    if (node->op == IR_COMPOSE)
-        return node->operands[lane];
-    return (vector & ~(uint32_t)IR_REF_LANES) | IR_REF_IS_LANE | lane;
+    return node->op == IR_COMPOSE ? node->operands[lane] : ir_own_lane(vector, lane);
 }
 
-// Any swizzle, merge or splat is one of these. They take scalars.
+// Any swizzle or merge is one of these. They take scalars.
 ir_ref slf_ir_vector2(ir_builder *ir, ir_ref x, ir_ref y);
 ir_ref slf_ir_vector3(ir_builder *ir, ir_ref x, ir_ref y, ir_ref z);
 ir_ref slf_ir_vector4(ir_builder *ir, ir_ref x, ir_ref y, ir_ref z, ir_ref w);
 ir_ref slf_ir_compose(ir_builder *ir, const ir_ref *lanes, uint32_t count);
 
-static inline ir_ref ir_splat(ir_builder *ir, ir_ref x, uint32_t count) {
-    return count == 1   ? x
-           : count == 2 ? slf_ir_vector2(ir, x, x)
-           : count == 3 ? slf_ir_vector3(ir, x, x, x)
-                        : slf_ir_vector4(ir, x, x, x, x);
-}
-
 static inline ir_ref ir_pair(ir_builder *ir, ir_ref x, ir_ref y) {
     return slf_ir_vector2(ir, x, y);
 }
 
-// Arithmetic: one function for each row of IR_LANEWISE_OPERATIONS, from ir_fadd to ir_negate.
-
-ALWAYS_INLINE ir_ref ir_lanewise(ir_builder *ir, ir_op op, ir_kind reads, ir_kind gives, ir_ref a,
-                                 ir_ref b, ir_ref c, ir_ref d) {
-    ir_type width = gives == IR_KIND_FLOAT     ? ir_width(a)
-                    : gives == IR_KIND_BOOLEAN ? IR_BOOLEAN
-                    : gives == IR_KIND_DOUBLE  ? IR_DOUBLE
-                                               : IR_WORD;
-    uint32_t detail = reads == IR_KIND_FLOAT ? ir->float_detail : 0;
-    return ir_compute(ir, op, width | (a & IR_REF_LANES), detail, a, b, c, d);
-}
+// Arithmetic: one function for each row of the two tables of pure operations, from ir_fadd to
+// ir_unpack_double. The condition of ir_select has as many lanes as its values. A dot product has 2
+// to 4.
 
 #define IR_PARAMETERS_1 ir_ref a
 #define IR_PARAMETERS_2 ir_ref a, ir_ref b
 #define IR_PARAMETERS_3 ir_ref a, ir_ref b, ir_ref c
 #define IR_PARAMETERS_4 ir_ref a, ir_ref b, ir_ref c, ir_ref d
-#define IR_OPERANDS_1 a, IR_NONE, IR_NONE, IR_NONE
-#define IR_OPERANDS_2 a, b, IR_NONE, IR_NONE
-#define IR_OPERANDS_3 a, b, c, IR_NONE
+#define IR_OPERANDS_1 a
+#define IR_OPERANDS_2 a, b
+#define IR_OPERANDS_3 a, b, c
 #define IR_OPERANDS_4 a, b, c, d
-#define X(NAME, name, count, READS, GIVES, PRECISION)                                             \
-    static inline ir_ref ir_##name(ir_builder *ir, IR_PARAMETERS_##count) {                       \
-        return ir_lanewise(ir, IR_##NAME, IR_KIND_##READS, IR_KIND_##GIVES, IR_OPERANDS_##count); \
+#define X(NAME, name, count, ...)                                           \
+    ir_ref slf_ir_make_##name(ir_builder *ir, IR_PARAMETERS_##count);       \
+    static inline ir_ref ir_##name(ir_builder *ir, IR_PARAMETERS_##count) { \
+        return slf_ir_make_##name(ir, IR_OPERANDS_##count);                 \
     }
 IR_LANEWISE_OPERATIONS(X)
+IR_OTHER_PURE_OPERATIONS(X)
 #undef X
 
-// The condition has as many lanes as the values.
-static inline ir_ref ir_select(ir_builder *ir, ir_ref condition, ir_ref yes, ir_ref no) {
-    return ir_compute(ir, IR_SELECT, ir_type_of(yes), 0, condition, yes, no, IR_NONE);
-}
-
-// `op` is IR_DOT or IR_DOT_ZERO, over 2 to 4 lanes.
-static inline ir_ref ir_dot(ir_builder *ir, ir_op op, ir_ref a, ir_ref b) {
-    return ir_compute(ir, op, IR_WORD, ir->float_detail, a, b, IR_NONE, IR_NONE);
-}
-
-static inline ir_ref ir_unary(ir_builder *ir, ir_op op, ir_type type, ir_ref a) {
-    return ir_compute(ir, op, type, 0, a, IR_NONE, IR_NONE, IR_NONE);
-}
-
-static inline ir_ref ir_unpack_halves(ir_builder *ir, ir_ref word) {
-    return ir_unary(ir, IR_UNPACK_HALVES, IR_WORD2, word);
-}
-
 static inline ir_ref ir_pack_double(ir_builder *ir, ir_ref low, ir_ref high) {
-    return ir_unary(ir, IR_PACK_DOUBLE, IR_DOUBLE, ir_pair(ir, low, high));
-}
-
-static inline ir_ref ir_unpack_double(ir_builder *ir, ir_ref value) {
-    return ir_unary(ir, IR_UNPACK_DOUBLE, IR_WORD2, value);
+    return ir_double_of_words(ir, ir_pair(ir, low, high));
 }
 
 // Clamps words to [0, 1]; a NaN becomes 0.
 static inline ir_ref ir_saturate(ir_builder *ir, ir_ref value) {
-    ir_ref zero = ir_splat(ir, IR_ZERO, ir_lane_count(value));
-    return ir_fclamp(ir, value, zero, ir_splat(ir, IR_ONE_FLOAT, ir_lane_count(value)));
+    ir_ref zero = ir_splat(IR_ZERO, ir_lane_count(value));
+    return ir_fclamp(ir, value, zero, ir_splat(IR_ONE_FLOAT, ir_lane_count(value)));
 }
 
 // These two round once, to nearest even, whatever the host does. They take scalars.
@@ -226,15 +167,15 @@ void slf_ir_save_variable(ir_builder *ir, ir_variable variable);
 // Inside a loop, the first use of a variable gives a LOOP_PHI, since a later write is not known
 // yet. If none comes, END_LOOP turns the phi into a COPY of its first operand.
 static inline ir_ref ir_read(ir_builder *ir, ir_variable variable) {
-    if (UNLIKELY(ir->variables[variable].seen_in < ir->loop))
+    if (UNLIKELY(ir->marks[variable].seen_in < ir->loop))
         slf_ir_carry_into_loop(ir, variable);
-    return ir->variables[variable].value;
+    return ir->values[variable];
 }
 
 static inline void ir_write(ir_builder *ir, ir_variable variable, ir_ref scalar) {
-    if (ir->variables[variable].saved_in != ir->construct)
+    if (ir->marks[variable].saved_in != ir->construct)
         slf_ir_save_variable(ir, variable);
-    ir->variables[variable].value = scalar;
+    ir->values[variable] = scalar;
 }
 
 // Control flow. For a guest's jumps, see flow.h.

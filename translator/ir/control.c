@@ -2,7 +2,7 @@
 //
 // The first write to a variable inside a construct saves its earlier value. Closing the construct
 // then visits only what changed, however many variables there are.
-#include "translator/ir/builder.h"
+#include "translator/ir/append.h"
 
 enum { DEFAULT_LOOP_LIMIT = 1 << 20, DEEPEST_NESTING = 512, FILL_GROUP = 8 };
 
@@ -18,50 +18,64 @@ typedef struct ir_open_construct {
     uint32_t outer_construct, outer_loop;
 } open_construct;
 
+// Even the smallest shader has hundreds, so they are filled in a group at a time.
 ir_variable slf_ir_add_variables(ir_builder *ir, uint32_t count, ir_ref value) {
     ir_variable first = ir->variable_count;
     ir->variable_count += count;
     if (ir->variable_count + FILL_GROUP > ir->variable_capacity) {
-        ir->variable_capacity = ir->variable_count * 2 + 256;
-        ir_variable_state *grown = TAKE(ir->context, ir_variable_state, ir->variable_capacity);
-        ir->variables = first ? memcpy(grown, ir->variables, first * sizeof *grown) : grown;
+        ir->variable_capacity = ir->variable_count * 2 + 512;
+        ir_ref *values = TAKE(ir->context, ir_ref, ir->variable_capacity);
+        ir_variable_marks *marks = TAKE(ir->context, ir_variable_marks, ir->variable_capacity);
+        ir->values = first ? memcpy(values, ir->values, first * sizeof *values) : values;
+        ir->marks = first ? memcpy(marks, ir->marks, first * sizeof *marks) : marks;
     }
-    ir_variable_state *added = ir->variables + first;
-    // Even the smallest shader has hundreds, so they are filled in a group at a time.
-    ir_variable_state group[FILL_GROUP];
+    ir_ref group[FILL_GROUP], *values = ir->values + first;
+    ir_variable_marks *marks = ir->marks + first;
     for (size_t i = 0; i < FILL_GROUP; i++)
-        group[i] = (ir_variable_state){.value = value};
-    for (size_t i = 0; i < count; i += FILL_GROUP)
-        memcpy(added + i, group, sizeof group);
+        group[i] = value;
+    for (size_t i = 0; i < count; i += FILL_GROUP) {
+        memcpy(values + i, group, sizeof group);
+        memset(marks + i, 0, FILL_GROUP * sizeof *marks);
+    }
     return first;
 }
 
 static ir_ref add_phi(ir_builder *ir, ir_op op, uint32_t construct, ir_ref first, ir_ref second) {
     uint32_t next = ir->module.nodes[construct].operands[IR_LINK_FIRST_PHI];
-    ir_ref phi = slf_ir_emit(ir, ir_head(op, ir_type_of(first), 0), first, second, next, 0);
-    ir_node_of(ir, phi)->parent = construct;
-    ir->module.nodes[construct].operands[IR_LINK_FIRST_PHI] = ir_index(phi);
-    return phi;
+    ir->module.nodes[construct].operands[IR_LINK_FIRST_PHI] = ir->module.node_count;
+    return append_node(ir, ir_head(op, ir_type_of(first), 0), (ir_ref[4]){first, second, next},
+                       construct, ir_type_of(first) | IR_REF_VARIES);
 }
 
 void slf_ir_carry_into_loop(ir_builder *ir, ir_variable variable) {
-    ir_variable_state *state = &ir->variables[variable];
-    for (uint32_t i = 0; i < ir->open_count && state->value; i++) {
+    ir_ref *value = &ir->values[variable];
+    for (uint32_t i = 0; i < ir->open_count && *value; i++) {
         uint32_t node = ir->open[i].node;
-        if (node > state->seen_in && ir->module.nodes[node].op == IR_LOOP) {
-            state->value = add_phi(ir, IR_LOOP_PHI, node, state->value, IR_NONE);
-            ir_node_of(ir, state->value)->operands[IR_LINK_VARIABLE] = variable;
+        if (node > ir->marks[variable].seen_in && ir->module.nodes[node].op == IR_LOOP) {
+            *value = add_phi(ir, IR_LOOP_PHI, node, *value, IR_NONE);
+            ir_node_of(ir, *value)->operands[IR_LINK_VARIABLE] = variable;
         }
     }
-    state->seen_in = ir->loop;
+    ir->marks[variable].seen_in = ir->loop;
+}
+
+static NEVER_INLINE void prepare_and_save(ir_builder *ir, ir_variable variable) {
+    ir_read(ir, variable);
+    if (ir->saved_count == ir->saved_capacity)
+        ir->saved =
+            slf_context_grow(ir->context, ir->saved, &ir->saved_capacity, sizeof *ir->saved);
+    slf_ir_save_variable(ir, variable);
 }
 
 void slf_ir_save_variable(ir_builder *ir, ir_variable variable) {
-    ir_ref before = ir_read(ir, variable);
-    ir_variable_state *state = &ir->variables[variable];
-    *PUSH(ir->context, ir->saved, ir->saved_count, ir->saved_capacity) =
-        (saved_value){variable, before, before, state->saved_in};
-    state->saved_in = ir->construct;
+    ir_variable_marks *marks = &ir->marks[variable];
+    if (UNLIKELY(marks->seen_in < ir->loop || ir->saved_count == ir->saved_capacity)) {
+        prepare_and_save(ir, variable);
+        return;
+    }
+    ir_ref before = ir->values[variable];
+    ir->saved[ir->saved_count++] = (saved_value){variable, before, before, marks->saved_in};
+    marks->saved_in = ir->construct;
 }
 
 static void open_new(ir_builder *ir, ir_op op, ir_ref operand) {
@@ -96,8 +110,8 @@ static const saved_value *close_innermost(ir_builder *ir, uint32_t *count) {
 
 // Makes it look to the outer construct as if one plain write had happened.
 static void write_outside(ir_builder *ir, saved_value saved, ir_ref after) {
-    ir->variables[saved.variable].value = saved.before;
-    ir->variables[saved.variable].saved_in = saved.saved_in;
+    ir->values[saved.variable] = saved.before;
+    ir->marks[saved.variable].saved_in = saved.saved_in;
     if (after != saved.before)
         ir_write(ir, saved.variable, after);
 }
@@ -105,8 +119,8 @@ static void write_outside(ir_builder *ir, saved_value saved, ir_ref after) {
 static void leave_first_arm(ir_builder *ir) {
     for (uint32_t i = ir->open[ir->open_count - 1].first_saved; i < ir->saved_count; i++) {
         saved_value *saved = &ir->saved[i];
-        saved->if_true = ir->variables[saved->variable].value;
-        ir->variables[saved->variable].value = saved->before;
+        saved->if_true = ir->values[saved->variable];
+        ir->values[saved->variable] = saved->before;
     }
 }
 
@@ -146,7 +160,7 @@ void slf_ir_end_if(ir_builder *ir) {
     end_part(ir, IR_END_IF, IR_NONE, IR_LINK_END);
     const saved_value *saved = close_innermost(ir, &count);
     for (uint32_t i = 0; i < count; i++) {
-        ir_ref if_false = ir->variables[saved[i].variable].value;
+        ir_ref if_false = ir->values[saved[i].variable];
         write_outside(ir, saved[i], join(ir, branch, saved[i].if_true, if_false));
     }
 }
@@ -160,7 +174,7 @@ static void complete_loop_phis(ir_builder *ir, uint32_t loop) {
     ir_node *nodes = ir->module.nodes;
     for (uint32_t at = nodes[loop].operands[IR_LINK_FIRST_PHI]; at;
          at = nodes[at].operands[IR_LINK_NEXT_PHI]) {
-        ir_ref *value = &ir->variables[nodes[at].operands[IR_LINK_VARIABLE]].value;
+        ir_ref *value = &ir->values[nodes[at].operands[IR_LINK_VARIABLE]];
         if (ir_index(*value) == at) {
             nodes[at].op = IR_COPY;
             ir->module.first_copy = ir->module.first_copy ? MIN(ir->module.first_copy, loop) : loop;
@@ -180,7 +194,7 @@ void slf_ir_end_loop(ir_builder *ir, ir_ref again) {
         saved_value outside = saved[i];
         if (outside.before) // It is this loop's phi.
             outside.before = ir_node_of(ir, outside.before)->operands[0];
-        write_outside(ir, outside, ir->variables[outside.variable].value);
+        write_outside(ir, outside, ir->values[outside.variable]);
     }
 }
 

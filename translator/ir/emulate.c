@@ -61,7 +61,7 @@ static ir_ref hidden_from_drivers(ir_builder *ir, ir_ref halves) {
 ir_ref slf_ir_pack_halves(ir_builder *ir, ir_ref low, ir_ref high) {
     bool is_relaxed = option_is_set(ir->context, SLF_OPTION_RELAXED_ARITHMETIC);
     if (is_relaxed || host_has(ir->context, SLF_FEATURE_EXACT_HALF_PACKING)) {
-        ir_ref halves = ir_unary(ir, IR_PACK_HALVES, IR_WORD, ir_pair(ir, low, high));
+        ir_ref halves = ir_host_pack_halves(ir, ir_pair(ir, low, high));
         return is_relaxed ? halves : hidden_from_drivers(ir, halves);
     }
     ir_ref low_half = half_from_float(ir, low), sixteen = ir_word(ir, 16);

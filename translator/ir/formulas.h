@@ -8,12 +8,12 @@
 static inline ir_ref ir_float_like(ir_builder *ir, ir_ref shape, double value) {
     return ir_width(shape) == IR_DOUBLE
                ? ir_double(ir, value)
-               : ir_splat(ir, ir_float(ir, (float)value), ir_lane_count(shape));
+               : ir_splat(ir_float(ir, (float)value), ir_lane_count(shape));
 }
 
 // A scalar, or a vector that is already as wide, at the width of `shape`.
-static inline ir_ref ir_spread(ir_builder *ir, ir_ref value, ir_ref shape) {
-    return ir_lane_count(value) > 1 ? value : ir_splat(ir, value, ir_lane_count(shape));
+static inline ir_ref ir_spread(ir_ref value, ir_ref shape) {
+    return ir_lane_count(value) > 1 ? value : ir_splat(value, ir_lane_count(shape));
 }
 
 static inline ir_ref ir_times(ir_builder *ir, ir_ref value, double factor) {
@@ -31,7 +31,7 @@ static inline ir_ref ir_clamped(ir_builder *ir, ir_ref value, double least, doub
 
 // The product with a scalar, or with a vector as wide.
 static inline ir_ref ir_scaled(ir_builder *ir, ir_ref value, ir_ref factor) {
-    return ir_fmul(ir, value, ir_spread(ir, factor, value));
+    return ir_fmul(ir, value, ir_spread(factor, value));
 }
 
 // 1.0 in the lanes where the condition holds, and 0.0 in the others.

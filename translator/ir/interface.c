@@ -1,5 +1,7 @@
 #include "translator/ir/interface.h"
 
+#include "translator/ir/append.h"
+
 enum { MOST_PORTS = 512 };
 
 slf_port slf_ir_builtin_port(slf_builtin builtin) {
@@ -114,6 +116,11 @@ uint32_t slf_ir_declare_resource(ir_builder *ir, slf_resource resource) {
                    kinds[resource.kind].most, kinds[resource.kind].name);
     *PUSH(ir->context, module->resources, module->resource_count, ir->resource_capacity) = resource;
     return module->resource_count - 1;
+}
+
+ir_ref slf_ir_uniform_vector(ir_builder *ir, uint32_t resource, uint32_t number) {
+    return find_or_append_node(ir, ir_head(IR_UNIFORM, IR_WORD4, resource), (ir_ref[4]){number}, 1,
+                               ir->parent, IR_WORD4 | IR_REF_VARIES);
 }
 
 static ir_ref emit_outside_all_constructs(ir_builder *ir, uint32_t head, ir_ref operand) {

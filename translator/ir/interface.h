@@ -67,20 +67,24 @@ enum {
 uint32_t slf_ir_declare_resource(ir_builder *ir, slf_resource resource);
 
 // Four words of a uniform buffer. An index that varies must already be inside the declared size.
+ir_ref slf_ir_uniform_vector(ir_builder *ir, uint32_t resource, uint32_t number);
+
 static inline ir_ref ir_uniform(ir_builder *ir, uint32_t resource, ir_ref vector_index) {
-    return slf_ir_reuse(ir, ir_head(IR_UNIFORM, IR_WORD4, resource), vector_index, IR_NONE, IR_NONE,
-                        IR_NONE);
+    if (ir_is_constant(vector_index))
+        return slf_ir_uniform_vector(ir, resource, ir_bits(ir, vector_index));
+    return slf_ir_reuse(ir, ir_head(IR_INDEXED_UNIFORM, IR_WORD4, resource), vector_index, IR_NONE,
+                        IR_NONE, IR_NONE);
 }
 
 // The word at a constant byte offset.
 static inline ir_ref ir_uniform_word(ir_builder *ir, uint32_t resource, uint32_t offset) {
-    return ir_lane(ir, ir_uniform(ir, resource, ir_word(ir, offset / 16)), offset / 4 % 4);
+    return ir_own_lane(slf_ir_uniform_vector(ir, resource, offset / 16), offset / 4 % 4);
 }
 
 // `count` words from there on, which do not cross a multiple of 16 bytes.
 static inline ir_ref ir_uniform_words(ir_builder *ir, uint32_t resource, size_t offset,
                                       uint32_t count) {
-    ir_ref vector = ir_uniform(ir, resource, ir_word(ir, (uint32_t)offset / 16));
+    ir_ref vector = slf_ir_uniform_vector(ir, resource, (uint32_t)offset / 16);
     return ir_lanes(ir, vector, ((1U << count) - 1) << offset / 4 % 4);
 }
 

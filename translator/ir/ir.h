@@ -60,13 +60,16 @@ enum {
     IR_WORD4 = IR_WORD + 3 * IR_LANE_STEP
 };
 
-// A node's value, or one lane of it. A reference carries its own type and says whether it is
-// constant, so taking a lane makes no node, and most questions need no look at the node.
+// A node's value, or a part of it. A reference carries its own type and says whether it is
+// constant, so the commonest swizzles make no node, and most questions need no look at the node.
 typedef uint32_t ir_ref;
 
 enum {
+    IR_REF_PART = 0x07,     // Zero for the whole value, or else one of:
+    IR_REF_FRONT = 0x01,    // its first lanes;
+    IR_REF_REPEATED = 0x02, // a scalar, in every lane of the type;
+    IR_REF_IS_LANE = 0x04,  // the lane that IR_REF_LANE names, in every lane of the type.
     IR_REF_LANE = 0x03,
-    IR_REF_IS_LANE = 0x04,
     IR_REF_VARIES = 0x08,
     IR_REF_LANES = 0x30,
     IR_REF_WIDTH = 0xc0,
@@ -107,13 +110,33 @@ static inline bool ir_is_lane(ir_ref ref) {
     return ref & IR_REF_IS_LANE;
 }
 
-// A CONSTANT, or a COMPOSE of them. IR_NONE counts too.
+// Whether all of its lanes are one scalar.
+static inline bool ir_is_splat(ir_ref ref) {
+    return ref & (IR_REF_IS_LANE | IR_REF_REPEATED) || !(ref & IR_REF_LANES);
+}
+
+// That scalar.
+static inline ir_ref ir_splatted(ir_ref splat) {
+    return splat & ~(uint32_t)(IR_REF_LANES | (ir_is_lane(splat) ? 0 : IR_REF_REPEATED));
+}
+
+static inline ir_ref ir_splat(ir_ref scalar, uint32_t count) {
+    uint32_t part = count == 1 || ir_is_lane(scalar) ? 0 : IR_REF_REPEATED;
+    return ir_vector_type(scalar | part, count);
+}
+
+// Of a vector that is no splat and no COMPOSE.
+static inline ir_ref ir_own_lane(ir_ref vector, uint32_t lane) {
+    return (vector & ~(uint32_t)(IR_REF_LANES | IR_REF_PART)) | IR_REF_IS_LANE | lane;
+}
+
+// A CONSTANT, or a vector of them. IR_NONE counts too.
 static inline bool ir_is_constant(ir_ref ref) {
     return !(ref & IR_REF_VARIES);
 }
 
-// The `detail` of float operations, of derivatives, and of a COMPOSE of one vector's lanes.
-enum { IR_FLUSH_DENORMALS = 1, IR_FINE = 1, IR_SWIZZLE = 1 };
+// The `detail` of float operations, and of derivatives.
+enum { IR_FLUSH_DENORMALS = 1, IR_FINE = 1 };
 
 // The bits of a float that a half of ordinary size keeps.
 #define HALF_PRECISION_BITS 0xffffe000U

@@ -24,17 +24,20 @@ static NEVER_INLINE void need_late(live_search *search, uint32_t index, uint32_t
     }
 }
 
-// What an operand must have live, by the lanes wanted of it and then by its reference's low bits.
+// What an operand must have live, by the lanes wanted of it and then by its reference's low bits:
+// its number of lanes, whether it varies, and its part.
+#define PARTS(lanes) lanes, lanes, 1, 0, 1, 2, 4, 8
+#define OF_COUNT(lanes, all) PARTS((lanes) & (all)), PARTS((lanes) & (all))
 #define ROW(lanes) \
-    { lanes, lanes, lanes, lanes, 1, 2, 4, 8 }
-static const uint8_t lanes_read[16][8] = {ROW(0),  ROW(1),  ROW(2),  ROW(3), ROW(4),  ROW(5),
-                                          ROW(6),  ROW(7),  ROW(8),  ROW(9), ROW(10), ROW(11),
-                                          ROW(12), ROW(13), ROW(14), ROW(15)};
+    { OF_COUNT(lanes, 1), OF_COUNT(lanes, 3), OF_COUNT(lanes, 7), OF_COUNT(lanes, 15) }
+static const uint8_t lanes_read[16][64] = {ROW(0),  ROW(1),  ROW(2),  ROW(3), ROW(4),  ROW(5),
+                                           ROW(6),  ROW(7),  ROW(8),  ROW(9), ROW(10), ROW(11),
+                                           ROW(12), ROW(13), ROW(14), ROW(15)};
 
 // Operands come earlier in the array, so one backward walk finds nearly everything. Only a loop's
 // phis and its end reach forwards; from there on, the search goes by a list.
 ALWAYS_INLINE void need(live_search *search, uint8_t *live, ir_ref ref, uint32_t lanes) {
-    uint8_t read = lanes_read[lanes][ref & (IR_REF_IS_LANE | IR_REF_LANE)];
+    uint8_t read = lanes_read[lanes][ref % COUNT_OF(lanes_read[0])];
     if (search)
         need_late(search, ir_index(ref), read);
     else
@@ -90,22 +93,14 @@ static void bypass_copies(ir_module *module) {
     ir_node *nodes = module->nodes;
     for (ir_node *node = nodes + module->first_copy; node < nodes + module->node_count; node++) {
         for (uint32_t i = slf_ir_ops[node->op].operand_count; i--;)
-            while (nodes[ir_index(node->operands[i])].op == IR_COPY)
-                node->operands[i] = nodes[ir_index(node->operands[i])].operands[0];
+            for (ir_ref *ref = &node->operands[i]; nodes[ir_index(*ref)].op == IR_COPY;)
+                *ref = ir_splat(nodes[ir_index(*ref)].operands[0], ir_lane_count(*ref));
     }
 }
 
-static NEVER_INLINE void visit_impure(live_search *search, uint32_t index) {
-    const ir_node *node = &search->nodes[index];
-    if (node->op < IR_UNIFORM) {
-        search->position = index;
-        follow_late(search, index);
-        return;
-    }
-    *search->reaching_out++ = index;
-    search->live[index] |= ir_op_has_effect(node->op) ? ALL_LANES : 0;
-    need_all_operands(NULL, search->live, node);
-    search->live[node->parent] = ALL_LANES;
+static NEVER_INLINE void visit_control(live_search *search, uint32_t index) {
+    search->position = index;
+    follow_late(search, index);
 }
 
 void slf_ir_find_live(slf_context *context, ir_module *module) {
@@ -120,13 +115,21 @@ void slf_ir_find_live(slf_context *context, ir_module *module) {
     const ir_node *node = module->nodes + module->node_count;
     for (size_t index = module->node_count; node--, --index;) {
         ir_op op = node->op;
+        if (!live[index]) {
+            if (!ir_op_has_effect(op))
+                continue;
+            live[index] = ALL_LANES;
+        }
         if (ir_op_is_pure(op)) {
-            if (live[index]) {
-                need_pure_operands(NULL, live, node, live[index]);
-                live[node->parent] = ALL_LANES;
-            }
-        } else if (op != IR_CONSTANT && (live[index] || ir_op_has_effect(op))) {
-            visit_impure(&search, (uint32_t)index);
+            live[node->parent] = ALL_LANES;
+            need_pure_operands(NULL, live, node, live[index]);
+        } else if (op >= IR_UNIFORM) {
+            live[node->parent] = ALL_LANES;
+            *search.reaching_out++ = (uint32_t)index;
+            if (op != IR_UNIFORM)
+                need_all_operands(NULL, live, node);
+        } else if (op != IR_CONSTANT) {
+            visit_control(&search, (uint32_t)index);
         }
     }
     live[IR_NONE] = 0;

@@ -90,17 +90,17 @@
 // The other operations whose result follows from their operands alone. Same columns.
 #define IR_OTHER_PURE_OPERATIONS(X) \
     X(SELECT,        select,        3, ANY,     ANY,     EXACT) /* lane by lane too */ \
-    X(COMPOSE,       compose,       4, ANY,     ANY,     EXACT) /* a vector of 2 to 4 scalars */ \
     X(DOT,           dot,           2, FLOAT,   FLOAT,   BOUNDED) \
     X(DOT_ZERO,      dot_zero,      2, FLOAT,   FLOAT,   EXACT) /* FMUL_ZERO, summed from x on */ \
-    X(PACK_HALVES,   pack_halves,   1, FLOAT,   INTEGER, EXACT) /* two floats to one word */ \
+    X(PACK_HALVES, host_pack_halves, 1, FLOAT,   INTEGER, EXACT) /* two floats to one word */ \
     X(UNPACK_HALVES, unpack_halves, 1, INTEGER, SINGLE,  EXACT) \
-    X(PACK_DOUBLE,   pack_double,   1, INTEGER, DOUBLE,  EXACT) /* two words, the low one first */ \
+    X(PACK_DOUBLE, double_of_words, 1, INTEGER, DOUBLE,  EXACT) /* two words, the low one first */ \
     X(UNPACK_DOUBLE, unpack_double, 1, FLOAT,   INTEGER, EXACT)
 
 // The rest: X(NAME, text name, operands, what it gives). Any operand in brackets may be IR_NONE.
 // From STORE_OUTPUT on they have effects, and stay even when nothing reads their result.
 #define IR_OTHER_OPERATIONS(X) \
+    X(COMPOSE,       compose,       4, ANY)     /* a vector of 2 to 4 scalars; it is pure too */ \
     X(NOTHING,       nothing,       0, NONE) \
     X(CONSTANT,      constant,      0, ANY)     /* the bits are in operands 0 and 1 */ \
     X(COPY,          copy,          1, ANY)     /* a LOOP_PHI that never changed; never live */ \
@@ -111,7 +111,8 @@
     X(LOOP,          loop,          0, NONE) \
     X(END_LOOP,      end_loop,      1, NONE)    /* whether to go round again */ \
     X(LOOP_PHI,      loop_phi,      2, ANY)     /* first value, value from the last turn */ \
-    X(UNIFORM,       uniform,       1, FLOAT)   /* vector index, inside the size; detail: resource */ \
+    X(UNIFORM,       uniform,       0, FLOAT)   /* operand 0 is the vector's number; detail: resource */ \
+    X(INDEXED_UNIFORM, indexed_uniform, 1, FLOAT) /* that number, inside the size; detail: resource */ \
     X(INPUT,         input,         2, ANY)     /* [vertex], [element]; detail: port */ \
     X(OUTPUT,        output,        2, ANY)     /* the same, reading an output back */ \
     X(INTERPOLATE,   interpolate,   2, FLOAT)   /* [offset], [sample], else centroid; detail: port */ \

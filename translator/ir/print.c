@@ -5,16 +5,17 @@
 
 static void print_reference(slf_buffer *text, const ir_module *module, ir_ref ref) {
     const ir_node *node = &module->nodes[ir_index(ref)];
-    if (!ref) {
+    if (!ref)
         slf_buffer_append_text(text, "_");
-    } else if (node->op != IR_CONSTANT) {
+    else if (node->op != IR_CONSTANT)
         slf_buffer_format(text, "%%%u", ir_index(ref));
-        if (ir_is_lane(ref))
-            slf_buffer_format(text, ".%c", "xyzw"[ref & IR_REF_LANE]);
-    } else if (node->type == IR_BOOLEAN) {
+    else if (node->type == IR_BOOLEAN)
         slf_buffer_append_text(text, node->operands[0] ? "true" : "false");
-    } else {
+    else
         slf_buffer_format(text, "0x%llx", (unsigned long long)load_le64(node->operands));
+    for (uint32_t lane = 0; ref & IR_REF_PART && lane < ir_lane_count(ref); lane++) {
+        uint32_t from = ir_is_lane(ref) ? ref & IR_REF_LANE : ir_is_splat(ref) ? 0 : lane;
+        slf_buffer_format(text, "%s%c", lane ? "" : ".", "xyzw"[from]);
     }
 }
 
@@ -33,6 +34,8 @@ static void print_node(slf_buffer *text, const ir_module *module, uint32_t index
         slf_buffer_format(text, "%u", ir_lane_count(node->type));
     if (node->detail && !is_control)
         slf_buffer_format(text, " #%u", node->detail);
+    if (node->op == IR_UNIFORM)
+        slf_buffer_format(text, " [%u]", node->operands[0]);
 
     uint32_t count = slf_ir_ops[node->op].operand_count;
     while (count && !node->operands[count - 1])

@@ -26,15 +26,14 @@ slf_binding_layout slf_default_binding_layout(slf_stage stage) {
     return layout;
 }
 
-static void use_uniform(interface_usage *usage, const ir_node *node) {
-    ir_ref index = node->operands[0];
-    slf_resource *buffer = &usage->resources[node->detail];
-    uint32_t size = ir_is_constant(index)
-                        ? (usage->module->nodes[ir_index(index)].operands[0] + 1) * 16
-                        : usage->module->resources[node->detail].size;
-    buffer->size = usage->places.resources[node->detail] ? size : MAX(buffer->size, size);
-    buffer->flags |= SLF_RESOURCE_READ;
-    usage->places.resources[node->detail] = 0;
+static inline void use_uniforms(interface_usage *usage, uint32_t resource, uint32_t size) {
+    slf_resource *buffer = &usage->resources[resource];
+    if (usage->places.resources[resource]) {
+        usage->places.resources[resource] = 0;
+        buffer->flags |= SLF_RESOURCE_READ;
+        buffer->size = size;
+    }
+    buffer->size = MAX(buffer->size, size);
 }
 
 static void use_memory(interface_usage *usage, const ir_node *node, uint16_t access) {
@@ -47,7 +46,10 @@ static void use_memory(interface_usage *usage, const ir_node *node, uint16_t acc
 
 static void note_use(interface_usage *usage, const ir_node *node) {
     switch ((ir_op)node->op) {
-    case IR_UNIFORM: use_uniform(usage, node); break;
+    case IR_UNIFORM: use_uniforms(usage, node->detail, (node->operands[0] + 1) * 16); break;
+    case IR_INDEXED_UNIFORM:
+        use_uniforms(usage, node->detail, usage->module->resources[node->detail].size);
+        break;
     case IR_INPUT:
     case IR_INTERPOLATE: usage->places.inputs[node->detail] = 0; break;
     case IR_OUTPUT:

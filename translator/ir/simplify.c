@@ -1,66 +1,68 @@
-// Folding, and the identities that lowering leaves most often. Each holds for every input, bit
-// for bit apart from a NaN's bits. The driver has thousands more; these only keep the output small.
-#include "translator/ir/builder.h"
-#include "translator/ir/evaluate.h"
+// The builder's pure operations, with the identities that lowering leaves most often. Each holds
+// for every input, bit for bit apart from a NaN's bits. The driver has thousands more; these only
+// keep the output small.
+//
+// Every operation gets its own copy of compute(), so that all tests of `op` fold away.
+#include "translator/ir/append.h"
+#include "translator/ir/fold.h"
 
-static ir_value constant_value(const ir_builder *ir, ir_ref ref) {
-    const ir_node *node = ir_node_of(ir, ref);
-    ir_value value = {{node->operands[0], node->operands[1]}};
-    if (node->op == IR_COMPOSE)
-        for (uint32_t lane = 0; lane < 4; lane++)
-            value.lanes[lane] = ir_bits(ir, node->operands[lane]);
-    return value;
+typedef struct formula {
+    ir_op op;
+    uint32_t count;
+    ir_kind reads, gives;
+    ir_ref a, b, c, d;
+} formula;
+
+ALWAYS_INLINE ir_type type_given(formula f) {
+    switch (f.op) {
+    case IR_SELECT: return ir_type_of(f.b);
+    case IR_DOT:
+    case IR_DOT_ZERO:
+    case IR_PACK_HALVES: return IR_WORD;
+    case IR_UNPACK_HALVES:
+    case IR_UNPACK_DOUBLE: return IR_WORD2;
+    case IR_PACK_DOUBLE: return IR_DOUBLE;
+    default: break;
+    }
+    ir_type width = f.gives == IR_KIND_FLOAT     ? ir_width(f.a)
+                    : f.gives == IR_KIND_BOOLEAN ? IR_BOOLEAN
+                    : f.gives == IR_KIND_DOUBLE  ? IR_DOUBLE
+                                                 : IR_WORD;
+    return width | (f.a & IR_REF_LANES);
 }
 
-static ir_ref constant_from(ir_builder *ir, ir_type type, ir_value value) {
-    if (type == IR_DOUBLE)
-        return slf_ir_constant(ir, type, load_le64(value.lanes));
-    ir_ref lanes[4] = {0};
-    for (uint32_t lane = 0; lane < ir_lane_count(type); lane++)
-        lanes[lane] = slf_ir_constant(ir, ir_width(type), value.lanes[lane]);
-    return slf_ir_compose(ir, lanes, ir_lane_count(type));
+ALWAYS_INLINE uint32_t head_of(const ir_builder *ir, formula f) {
+    bool may_flush = f.reads == IR_KIND_FLOAT && f.op <= IR_DOT_ZERO;
+    return ir_head(f.op, type_given(f), may_flush ? ir->float_detail : 0);
 }
 
-static bool depends_on_float_mode(ir_op op) {
-    return (op < IR_IADD && op != IR_FNEG && op != IR_FABS) || op > IR_COMPOSE;
+// Sums and products are most of a shader, and the guest's own compiler has left none twice, so
+// they skip the search for an equal node.
+ALWAYS_INLINE ir_ref make(ir_builder *ir, formula f) {
+    const ir_ref operands[4] = {f.a, f.b, f.c, f.d};
+    uint32_t head = head_of(ir, f), flags = type_given(f) | IR_REF_VARIES;
+    if (f.op <= IR_FFMA || f.op == IR_DOT || f.op == IR_DOT_ZERO)
+        return append_node(ir, head, operands, ir->parent, flags);
+    return find_or_append_node(ir, head, operands, f.count, ir->parent, flags);
 }
 
-ir_ref slf_ir_fold(ir_builder *ir, uint32_t head, ir_ref a, ir_ref b, ir_ref c, ir_ref d) {
-    ir_node node = {.operands = {a, b, c, d}};
-    store_le32(&node, head);
-    bool needs_libm = node.op == IR_FFMA && node.type == IR_DOUBLE; // Hosts differ in that.
-    if (!ir->optimise || !slf_ir_ops[node.op].exact || needs_libm)
-        return slf_ir_reuse(ir, head, a, b, c, d);
-
-    ir_value operands[4] = {constant_value(ir, a), constant_value(ir, b), constant_value(ir, c),
-                            constant_value(ir, d)};
-    if (!depends_on_float_mode(node.op))
-        return constant_from(ir, node.type, slf_ir_evaluate(&node, operands));
-    fenv_t callers;
-    ir_enter_default_float_mode(&callers);
-    ir_value result = slf_ir_evaluate(&node, operands);
-    ir_leave_default_float_mode(&callers);
-    return constant_from(ir, node.type, result);
+static inline ir_ref first_operand(const ir_builder *ir, ir_ref ref) {
+    return ir_node_of(ir, ref)->operands[0];
 }
 
-// The operand of `ref` if it is that operation's result, else IR_NONE.
-static ir_ref operand_of(const ir_builder *ir, ir_ref ref, ir_op op) {
-    const ir_node *node = ir_match(ir, ref, op);
-    return node ? node->operands[0] : IR_NONE;
+ALWAYS_INLINE ir_ref sum(ir_builder *ir, formula f, ir_op negation,
+                         ir_ref subtract(ir_builder *, ir_ref, ir_ref)) {
+    if (ir_match(ir, f.b, negation))
+        return subtract(ir, f.a, first_operand(ir, f.b));
+    return ir_match(ir, f.a, negation) ? subtract(ir, f.b, first_operand(ir, f.a)) : make(ir, f);
 }
 
-// Each of the following returns IR_NONE when no identity applies.
-
-static ir_ref simplify_sum(ir_builder *ir, ir_ref a, ir_ref b, ir_op negation,
-                           uint32_t difference) {
-    ir_ref subtrahend = operand_of(ir, b, negation);
-    if (subtrahend)
-        return slf_ir_reuse(ir, difference, a, subtrahend, IR_NONE, IR_NONE);
-    subtrahend = operand_of(ir, a, negation);
-    return subtrahend ? slf_ir_reuse(ir, difference, b, subtrahend, IR_NONE, IR_NONE) : IR_NONE;
+ALWAYS_INLINE ir_ref undoing(ir_builder *ir, formula f, ir_op inverse) {
+    return ir_match(ir, f.a, inverse) ? first_operand(ir, f.a) : make(ir, f);
 }
 
-static ir_ref simplify_select(ir_builder *ir, ir_ref condition, ir_ref yes, ir_ref no) {
+ALWAYS_INLINE ir_ref choice(ir_builder *ir, formula f) {
+    ir_ref condition = f.a, yes = f.b, no = f.c;
     if (condition == IR_TRUE || yes == no)
         return yes;
     if (condition == IR_FALSE)
@@ -71,60 +73,67 @@ static ir_ref simplify_select(ir_builder *ir, ir_ref condition, ir_ref yes, ir_r
         return ir_both(ir, condition, yes);
     if (yes == IR_FALSE && no == IR_TRUE)
         return ir_negate(ir, condition);
-    ir_ref opposite = operand_of(ir, condition, IR_NEGATE);
-    return opposite ? ir_select(ir, opposite, no, yes) : IR_NONE;
+    if (ir_match(ir, condition, IR_NEGATE))
+        return ir_select(ir, first_operand(ir, condition), no, yes);
+    return make(ir, f);
 }
 
 // Guests keep truth in registers, as all ones or zero, and then compare it with zero again.
-static ir_ref simplify_test_of_choice(ir_builder *ir, ir_op op, ir_ref a, ir_ref b) {
-    const ir_node *choice = ir_match(ir, a, IR_SELECT);
-    if (!choice || ir_type_of(a) != IR_WORD ||
-        !ir_is_constant(b | choice->operands[1] | choice->operands[2]))
-        return IR_NONE;
-    bool if_true = ir_equals(ir, choice->operands[1], ir_bits(ir, b)) == (op == IR_IEQ);
-    bool if_false = ir_equals(ir, choice->operands[2], ir_bits(ir, b)) == (op == IR_IEQ);
-    return ir_select(ir, choice->operands[0], ir_boolean(if_true), ir_boolean(if_false));
+ALWAYS_INLINE ir_ref equality(ir_builder *ir, formula f) {
+    const ir_node *chosen = ir_match(ir, f.a, IR_SELECT);
+    if (!chosen || ir_type_of(f.a) != IR_WORD ||
+        !ir_is_constant(f.b | chosen->operands[1] | chosen->operands[2]))
+        return make(ir, f);
+    bool if_true = ir_equals(ir, chosen->operands[1], ir_bits(ir, f.b)) == (f.op == IR_IEQ);
+    bool if_false = ir_equals(ir, chosen->operands[2], ir_bits(ir, f.b)) == (f.op == IR_IEQ);
+    return ir_select(ir, chosen->operands[0], ir_boolean(if_true), ir_boolean(if_false));
 }
 
-static ir_ref simplify_bitwise(const ir_builder *ir, ir_op op, ir_ref a, ir_ref b) {
-    if (a == b || ir_equals(ir, b, op == IR_AND ? UINT32_MAX : 0))
-        return a;
-    return ir_equals(ir, b, op == IR_AND ? 0 : UINT32_MAX) ? b : IR_NONE;
+// AND and OR. `neutral` is the operand that changes nothing.
+ALWAYS_INLINE ir_ref bitwise(ir_builder *ir, formula f, uint32_t neutral) {
+    if (f.a == f.b || ir_equals(ir, f.b, neutral))
+        return f.a;
+    return ir_equals(ir, f.b, ~neutral) ? f.b : make(ir, f);
+}
+
+ALWAYS_INLINE ir_ref logical(ir_builder *ir, formula f, bool neutral) {
+    if (f.a == f.b || f.b == ir_boolean(neutral))
+        return f.a;
+    return f.b == ir_boolean(!neutral) ? f.b : make(ir, f);
 }
 
 // A constant operand of a commutative operation is the second.
-static ir_ref apply_identities(ir_builder *ir, uint32_t head, ir_ref a, ir_ref b, ir_ref c) {
-    ir_op op = (ir_op)(head & 0xff);
-    switch (op) {
-    case IR_FADD: return simplify_sum(ir, a, b, IR_FNEG, head - IR_FADD + IR_FSUB);
-    case IR_IADD:
-        return b == IR_ZERO ? a : simplify_sum(ir, a, b, IR_INEG, head - IR_IADD + IR_ISUB);
+ALWAYS_INLINE ir_ref simplify(ir_builder *ir, formula f) {
+    ir_ref a = f.a, b = f.b;
+    switch (f.op) {
+    case IR_FADD: return sum(ir, f, IR_FNEG, ir_fsub);
+    case IR_IADD: return b == IR_ZERO ? a : sum(ir, f, IR_INEG, ir_isub);
     case IR_FNEG:
     case IR_INEG:
     case IR_NOT:
-    case IR_NEGATE: return operand_of(ir, a, op);
-    case IR_FABS: return ir_match(ir, a, IR_FABS) ? a : IR_NONE;
+    case IR_NEGATE: return undoing(ir, f, f.op);
+    case IR_PACK_DOUBLE: return undoing(ir, f, IR_UNPACK_DOUBLE);
+    case IR_UNPACK_DOUBLE: return undoing(ir, f, IR_PACK_DOUBLE);
+    case IR_FABS: return ir_match(ir, a, IR_FABS) ? a : make(ir, f);
     case IR_ISUB:
     case IR_XOR:
     case IR_SHL:
     case IR_SHR:
-    case IR_SAR: return b == IR_ZERO ? a : IR_NONE;
-    case IR_IMUL: return b == IR_ZERO ? b : ir_equals(ir, b, 1) ? a : IR_NONE;
-    case IR_AND:
-    case IR_OR: return simplify_bitwise(ir, op, a, b);
+    case IR_SAR: return b == IR_ZERO ? a : make(ir, f);
+    case IR_IMUL: return b == IR_ZERO ? b : ir_equals(ir, b, 1) ? a : make(ir, f);
+    case IR_AND: return bitwise(ir, f, UINT32_MAX);
+    case IR_OR: return bitwise(ir, f, 0);
     case IR_IEQ:
-    case IR_INE: return simplify_test_of_choice(ir, op, a, b);
-    case IR_BOTH: return b == IR_TRUE || a == b ? a : b == IR_FALSE ? b : IR_NONE;
-    case IR_EITHER: return b == IR_FALSE || a == b ? a : b == IR_TRUE ? b : IR_NONE;
-    case IR_DIFFER: return b == IR_FALSE ? a : b == IR_TRUE ? ir_negate(ir, a) : IR_NONE;
-    case IR_SELECT: return simplify_select(ir, a, b, c);
-    case IR_PACK_DOUBLE: return operand_of(ir, a, IR_UNPACK_DOUBLE);
-    case IR_UNPACK_DOUBLE: return operand_of(ir, a, IR_PACK_DOUBLE);
-    default: return IR_NONE;
+    case IR_INE: return equality(ir, f);
+    case IR_BOTH: return logical(ir, f, true);
+    case IR_EITHER: return logical(ir, f, false);
+    case IR_DIFFER: return b == IR_FALSE ? a : b == IR_TRUE ? ir_negate(ir, a) : make(ir, f);
+    case IR_SELECT: return choice(ir, f);
+    default: return make(ir, f);
     }
 }
 
-static bool commutes(ir_op op) {
+ALWAYS_INLINE bool commutes(ir_op op) {
     switch (op) {
     case IR_IADD:
     case IR_IMUL:
@@ -140,9 +149,26 @@ static bool commutes(ir_op op) {
     }
 }
 
-ir_ref slf_ir_simplify(ir_builder *ir, uint32_t head, ir_ref a, ir_ref b, ir_ref c, ir_ref d) {
-    if (ir_is_constant(a) && commutes((ir_op)(head & 0xff)))
-        return slf_ir_simplify(ir, head, b, a, c, d);
-    ir_ref simpler = ir->optimise ? apply_identities(ir, head, a, b, c) : IR_NONE;
-    return simpler ? simpler : slf_ir_reuse(ir, head, a, b, c, d);
+ALWAYS_INLINE ir_ref compute(ir_builder *ir, formula f) {
+    if (UNLIKELY(ir_is_constant(f.a | f.b | f.c | f.d)))
+        return slf_ir_fold(ir, head_of(ir, f), f.a, f.b, f.c, f.d);
+    if (commutes(f.op) && ir_is_constant(f.a)) {
+        ir_ref constant = f.a;
+        f.a = f.b;
+        f.b = constant;
+    }
+    return UNLIKELY(!ir->optimise) ? make(ir, f) : simplify(ir, f);
 }
+
+#define OPERANDS_1 a, IR_NONE, IR_NONE, IR_NONE
+#define OPERANDS_2 a, b, IR_NONE, IR_NONE
+#define OPERANDS_3 a, b, c, IR_NONE
+#define OPERANDS_4 a, b, c, d
+#define X(NAME, name, count, READS, GIVES, PRECISION)                                             \
+    ir_ref slf_ir_make_##name(ir_builder *ir, IR_PARAMETERS_##count) {                            \
+        return compute(                                                                           \
+            ir, (formula){IR_##NAME, count, IR_KIND_##READS, IR_KIND_##GIVES, OPERANDS_##count}); \
+    }
+IR_LANEWISE_OPERATIONS(X)
+IR_OTHER_PURE_OPERATIONS(X)
+#undef X

@@ -1,41 +1,49 @@
-// Making vectors from scalars, registers and other vectors.
+// Making vectors from scalars, registers and other vectors, and writing them to registers.
 #include "translator/ir/vector.h"
 
 #include "translator/ir/append.h"
 
-ALWAYS_INLINE ir_ref compose(ir_builder *ir, const ir_ref lanes[4], uint32_t count) {
-    ir_ref x = lanes[0], any = x, differences = 0, out_of_order = x & IR_REF_LANE;
-    for (uint32_t lane = 1; lane < count; lane++) {
-        any |= lanes[lane];
-        differences |= lanes[lane] ^ x;
-        out_of_order |= lanes[lane] ^ (x + lane);
-    }
-    ir_type type = ir_vector_type(ir_width(x), count);
-    if (ir_is_lane(x) && differences <= IR_REF_LANE) {
-        if (!out_of_order && ir_node_of(ir, x)->type == type)
-            return (x - IR_REF_IS_LANE) | type;
-        return find_or_append_node(ir, ir_head(IR_COMPOSE, type, IR_SWIZZLE), lanes, ir->parent,
-                                   type | IR_REF_VARIES);
-    }
-    // A vector of constants is a constant, and belongs to no construct.
-    uint32_t varies = any & IR_REF_VARIES;
-    return find_or_append_node(ir, ir_head(IR_COMPOSE, type, 0), lanes, varies ? ir->parent : 0,
-                               type | varies);
+// The work is little beside the loops over a mask, so each mask gets a copy without them.
+#define FOR_EACH_MASK(X) \
+    X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15)
+
+// Whether each lane's reference is `step` more than the one before.
+ALWAYS_INLINE bool advance_by(const ir_ref lanes[4], uint32_t count, uint32_t step) {
+    for (uint32_t lane = 1; lane < count; lane++)
+        if (lanes[lane] != lanes[0] + lane * step)
+            return false;
+    return true;
 }
 
-ir_ref slf_ir_vector2(ir_builder *ir, ir_ref x, ir_ref y) {
+ALWAYS_INLINE ir_ref compose(ir_builder *ir, const ir_ref lanes[4], uint32_t count) {
+    ir_ref x = lanes[0];
+    if (advance_by(lanes, count, 1) && (x & IR_REF_PART) == IR_REF_IS_LANE) {
+        ir_ref whole = ir_vector_type(x - IR_REF_IS_LANE, count);
+        return ir_node_of(ir, x)->type == ir_type_of(whole) ? whole : whole | IR_REF_FRONT;
+    }
+    if (advance_by(lanes, count, 0))
+        return ir_splat(x, count);
+    ir_type type = ir_vector_type(ir_width(x), count);
+    uint32_t head = ir_head(IR_COMPOSE, type, 0);
+    // A vector of constants is a constant, and belongs to no construct.
+    if (ir_is_constant(x | lanes[1] | lanes[2] | lanes[3]))
+        return find_or_append_node(ir, head, lanes, count, 0, type);
+    return find_or_append_node(ir, head, lanes, count, ir->parent, type | IR_REF_VARIES);
+}
+
+NEVER_INLINE ir_ref slf_ir_vector2(ir_builder *ir, ir_ref x, ir_ref y) {
     return compose(ir, (ir_ref[4]){x, y}, 2);
 }
 
-ir_ref slf_ir_vector3(ir_builder *ir, ir_ref x, ir_ref y, ir_ref z) {
+NEVER_INLINE ir_ref slf_ir_vector3(ir_builder *ir, ir_ref x, ir_ref y, ir_ref z) {
     return compose(ir, (ir_ref[4]){x, y, z}, 3);
 }
 
-ir_ref slf_ir_vector4(ir_builder *ir, ir_ref x, ir_ref y, ir_ref z, ir_ref w) {
+NEVER_INLINE ir_ref slf_ir_vector4(ir_builder *ir, ir_ref x, ir_ref y, ir_ref z, ir_ref w) {
     return compose(ir, (ir_ref[4]){x, y, z, w}, 4);
 }
 
-ir_ref slf_ir_compose(ir_builder *ir, const ir_ref *lanes, uint32_t count) {
+ALWAYS_INLINE ir_ref vector_of_count(ir_builder *ir, const ir_ref *lanes, uint32_t count) {
     switch (count) {
     case 1: return lanes[0];
     case 2: return slf_ir_vector2(ir, lanes[0], lanes[1]);
@@ -44,49 +52,53 @@ ir_ref slf_ir_compose(ir_builder *ir, const ir_ref *lanes, uint32_t count) {
     }
 }
 
-// The swizzle with only the mask's lanes, moved down to start at x.
-static inline uint32_t packed_swizzle(uint32_t swizzle, uint32_t mask) {
-    if (!(mask & (mask + 1)))
-        return swizzle;
-    uint32_t packed = 0;
-    for (uint32_t shift = 0; mask; mask &= mask - 1, shift += 2)
-        packed |= swizzle_lane(swizzle, lowest_bit(mask)) << shift;
-    return packed;
+ir_ref slf_ir_compose(ir_builder *ir, const ir_ref *lanes, uint32_t count) {
+    return vector_of_count(ir, lanes, count);
 }
 
-// `PICK(n)` is the scalar for lane n of the result.
-#define RETURN_GATHERED(PICK)                                               \
-    switch (mask_lane_count(mask)) {                                        \
-    case 1: return PICK(0);                                                 \
-    case 2: return slf_ir_vector2(ir, PICK(0), PICK(1));                    \
-    case 3: return slf_ir_vector3(ir, PICK(0), PICK(1), PICK(2));           \
-    default: return slf_ir_vector4(ir, PICK(0), PICK(1), PICK(2), PICK(3)); \
+// Takes the lanes from `scalars`, or if that is NULL from the vector whose first lane is `x`.
+ALWAYS_INLINE ir_ref gather(ir_builder *ir, const ir_ref *scalars, ir_ref x, uint32_t swizzle,
+                            uint32_t mask) {
+    ir_ref picked[4];
+    uint32_t count = 0;
+    for (uint32_t lane = 0; lane < 4; lane++) {
+        uint32_t from = swizzle_lane(swizzle, lane);
+        if (bit_is_set(mask, lane))
+            picked[count++] = scalars ? scalars[from] : x + from;
     }
-
-static ir_ref gather_variables(ir_builder *ir, ir_variable x, uint32_t swizzle, uint32_t mask) {
-    const ir_variable_state *lanes = &ir->variables[x];
-    swizzle = packed_swizzle(swizzle, mask);
-#define FROM_REGISTER(n) lanes[swizzle_lane(swizzle, n)].value
-    RETURN_GATHERED(FROM_REGISTER)
+    return vector_of_count(ir, picked, count);
 }
 
-static NEVER_INLINE ir_ref gather_in_loop(ir_builder *ir, ir_variable x, uint32_t swizzle,
-                                          uint32_t mask) {
+ir_ref slf_ir_gather_scalars(ir_builder *ir, const ir_ref scalars[4], uint32_t swizzle,
+                             uint32_t mask) {
+    switch (mask) {
+#define X(MASK) \
+    case MASK: return gather(ir, scalars, IR_NONE, swizzle, MASK);
+        FOR_EACH_MASK(X)
+#undef X
+    default: return IR_NONE;
+    }
+}
+
+ir_ref slf_ir_gather_in_loop(ir_builder *ir, ir_variable x, uint32_t swizzle, uint32_t mask) {
     for (uint32_t left = mask; left; left &= left - 1)
         ir_read(ir, x + swizzle_lane(swizzle, lowest_bit(left)));
-    return gather_variables(ir, x, swizzle, mask);
-}
-
-ir_ref slf_ir_gather_register(ir_builder *ir, ir_variable x, uint32_t swizzle, uint32_t mask) {
-    return ir->loop ? gather_in_loop(ir, x, swizzle, mask) : gather_variables(ir, x, swizzle, mask);
+    return slf_ir_gather_scalars(ir, ir->values + x, swizzle, mask);
 }
 
 ir_ref slf_ir_gather_vector(ir_builder *ir, ir_ref vector, uint32_t swizzle, uint32_t mask) {
-    if (swizzle == SWIZZLE_XYZW && mask == MASK_XYZW && ir_lane_count(vector) == 4)
-        return vector;
-    swizzle = packed_swizzle(swizzle, mask);
-#define FROM_VECTOR(n) ir_lane(ir, vector, swizzle_lane(swizzle, n))
-    RETURN_GATHERED(FROM_VECTOR)
+    if (ir_is_splat(vector))
+        return ir_splat(ir_splatted(vector), mask_lane_count(mask));
+    const ir_node *node = ir_node_of(ir, vector);
+    if (node->op == IR_COMPOSE)
+        return slf_ir_gather_scalars(ir, node->operands, swizzle, mask);
+    switch (mask) {
+#define X(MASK) \
+    case MASK: return gather(ir, NULL, ir_own_lane(vector, 0), swizzle, MASK);
+        FOR_EACH_MASK(X)
+#undef X
+    default: return IR_NONE;
+    }
 }
 
 static NEVER_INLINE void scatter_lane_by_lane(ir_builder *ir, ir_variable x, uint32_t mask,
@@ -95,15 +107,33 @@ static NEVER_INLINE void scatter_lane_by_lane(ir_builder *ir, ir_variable x, uin
         ir_write(ir, x + lowest_bit(mask), ir_lane(ir, packed, next++));
 }
 
-void slf_ir_scatter(ir_builder *ir, ir_variable x, uint32_t mask, ir_ref packed) {
-    bool is_vector = packed & IR_REF_LANES;
-    if (ir->construct || (is_vector && ir_node_of(ir, packed)->op == IR_COMPOSE)) {
-        scatter_lane_by_lane(ir, x, mask, packed);
-        return;
+// Writes `next`, and in each later lane `step` more. False if a variable must be saved first.
+ALWAYS_INLINE bool scatter(ir_builder *ir, ir_variable x, uint32_t mask, ir_ref next,
+                           uint32_t step) {
+    const ir_variable_marks *marks = ir->marks + x;
+    ir_ref *values = ir->values + x;
+    for (uint32_t lane = 0; ir->construct && lane < 4; lane++)
+        if (bit_is_set(mask, lane) && marks[lane].saved_in != ir->construct)
+            return false;
+    for (uint32_t lane = 0; lane < 4; lane++) {
+        if (bit_is_set(mask, lane)) {
+            values[lane] = next;
+            next += step;
+        }
     }
-    // Outside all constructs nothing needs saving, and one lane's reference follows another's.
-    ir_variable_state *lanes = &ir->variables[x];
-    ir_ref next = is_vector ? (packed & ~(uint32_t)IR_REF_LANES) | IR_REF_IS_LANE : packed;
-    for (; mask; mask &= mask - 1, next += is_vector)
-        lanes[lowest_bit(mask)].value = next;
+    return true;
+}
+
+void slf_ir_scatter(ir_builder *ir, ir_variable x, uint32_t mask, ir_ref packed) {
+    bool is_splat = ir_is_splat(packed), is_done = false;
+    ir_ref first = is_splat ? ir_splatted(packed) : ir_own_lane(packed, 0);
+    switch (is_splat || ir_node_of(ir, packed)->op != IR_COMPOSE ? mask : 0) {
+#define X(MASK) \
+    case MASK: is_done = scatter(ir, x, MASK, first, !is_splat); break;
+        FOR_EACH_MASK(X)
+#undef X
+    default: break;
+    }
+    if (!is_done)
+        scatter_lane_by_lane(ir, x, mask, packed);
 }

@@ -2,7 +2,7 @@
 //
 // A register is four variables in a row. An instruction gathers only the lanes that its mask
 // wants into a packed vector, computes at that width, and scatters the result. Scattering makes no
-// node, and gathering makes one only when the lanes are not already a vector.
+// node, and gathering makes none for the front of a vector or for one scalar.
 #ifndef TRANSLATOR_IR_VECTOR_H
 #define TRANSLATOR_IR_VECTOR_H
 
@@ -20,9 +20,17 @@ static inline uint32_t mask_lane_count(uint32_t mask) {
     return UINT64_C(0x4332322132212110) >> 4 * mask & 7;
 }
 
-// The packed lanes of a register, or of a vector.
-ir_ref slf_ir_gather_register(ir_builder *ir, ir_variable x, uint32_t swizzle, uint32_t mask);
+// The packed lanes of four scalars, of a vector, or of a register.
+ir_ref slf_ir_gather_scalars(ir_builder *ir, const ir_ref scalars[4], uint32_t swizzle,
+                             uint32_t mask);
 ir_ref slf_ir_gather_vector(ir_builder *ir, ir_ref vector, uint32_t swizzle, uint32_t mask);
+ir_ref slf_ir_gather_in_loop(ir_builder *ir, ir_variable x, uint32_t swizzle, uint32_t mask);
+
+static inline ir_ref ir_gather_register(ir_builder *ir, ir_variable x, uint32_t swizzle,
+                                        uint32_t mask) {
+    return UNLIKELY(ir->loop) ? slf_ir_gather_in_loop(ir, x, swizzle, mask)
+                              : slf_ir_gather_scalars(ir, ir->values + x, swizzle, mask);
+}
 
 static inline ir_ref ir_lanes(ir_builder *ir, ir_ref vector, uint32_t mask) {
     return slf_ir_gather_vector(ir, vector, SWIZZLE_XYZW, mask);

@@ -28,9 +28,14 @@ static bool exists_here(const verifier *v, ir_ref ref) {
 static void check_reference(const verifier *v, ir_ref ref) {
     expect(v, ir_index(ref) < v->module->node_count, "has an operand that is no node");
     ir_type type = v->module->nodes[ir_index(ref)].type;
-    bool fits = ir_is_lane(ref)
-                    ? ir_type_of(ref) == ir_width(type) && (ref & IR_REF_LANE) < ir_lane_count(type)
-                    : ir_type_of(ref) == type;
+    uint32_t count = ir_lane_count(ref), has = ir_lane_count(type);
+    bool fits = ir_width(ref) == ir_width(type);
+    switch (ref & IR_REF_PART) {
+    case 0: fits &= count == has; break;
+    case IR_REF_FRONT: fits &= count > 1 && count < has; break;
+    case IR_REF_REPEATED: fits &= count > 1 && has == 1; break;
+    default: fits &= ir_is_lane(ref) && has > 1 && (ref & IR_REF_LANE) < has;
+    }
     expect(v, fits, "has an operand that misstates its type");
 }
 
@@ -138,7 +143,7 @@ static void check_types(const verifier *v, const ir_node *node) {
     case IR_UNPACK_DOUBLE: expect(v, first == IR_DOUBLE, "takes a double"); break;
     case IR_UNPACK_HALVES:
     case IR_SHUFFLE:
-    case IR_UNIFORM: expect(v, first == IR_WORD, "takes a word"); break;
+    case IR_INDEXED_UNIFORM: expect(v, first == IR_WORD, "takes a word"); break;
     case IR_IF:
     case IR_END_LOOP:
     case IR_BALLOT:

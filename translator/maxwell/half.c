@@ -13,7 +13,7 @@ static ir_ref read_halves(lowering *l, maxwell_source source, maxwell_halves hal
     ir_ref word = read_source(l, source);
     ir_ref value = halves == MAXWELL_HALVES_F32 ? word : ir_unpack_halves(ir, word);
     if (halves != MAXWELL_HALVES_H1_H0)
-        value = ir_splat(ir, ir_lane(ir, value, halves == MAXWELL_HALVES_H1_H1), 2);
+        value = ir_splat(ir_lane(ir, value, halves == MAXWELL_HALVES_H1_H1), 2);
     if (flush && !is_relaxed(l))
         value = slf_maxwell_flush_below(ir, value, LEAST_NORMAL_HALF);
     return with_float_modifiers(ir, value, source);
@@ -51,7 +51,7 @@ static ir_ref multiply(lowering *l, maxwell_flush_mode mode, ir_ref a, ir_ref b)
 // Rounds both lanes to odd, so that rounding again to halves is the same as rounding once.
 static ir_ref add_to_odd(ir_builder *ir, ir_ref a, ir_ref b) {
     ir_ref sum = ir_fadd(ir, a, b), error = slf_maxwell_error_of_sum(ir, a, b, sum);
-    ir_ref sign_at = ir_splat(ir, ir_word(ir, 31), 2), one = ir_splat(ir, ir_word(ir, 1), 2);
+    ir_ref sign_at = ir_splat(ir_word(ir, 31), 2), one = ir_splat(ir_word(ir, 1), 2);
     ir_ref truncated = ir_isub(ir, sum, ir_shr(ir, ir_xor(ir, sum, error), sign_at));
     ir_ref odd = ir_or(ir, truncated, one);
     return ir_select(ir, ir_fne(ir, error, ir_float_like(ir, sum, 0)), odd, sum);

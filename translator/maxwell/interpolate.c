@@ -85,7 +85,7 @@ static ir_ref sample_port(ir_builder *ir, uint32_t kept, uint32_t address, sampl
     if (at.sampling == own || port->flags & SLF_PORT_FLAT)
         return ir_lane(ir, slf_ir_input(ir, kept - 1, IR_NONE, IR_NONE), lane_at(address));
     uint32_t head = ir_head(IR_INTERPOLATE, ir_port_type(port), kept - 1);
-    ir_ref offset = at.sampling == MAXWELL_SAMPLING_CENTER ? ir_splat(ir, IR_ZERO, 2) : at.offset;
+    ir_ref offset = at.sampling == MAXWELL_SAMPLING_CENTER ? ir_splat(IR_ZERO, 2) : at.offset;
     return ir_lane(ir, slf_ir_reuse(ir, head, offset, IR_NONE, IR_NONE, IR_NONE), lane_at(address));
 }
 

@@ -46,10 +46,10 @@ ir_ref slf_maxwell_before_loops(lowering *l, ir_ref value) {
 
 slf_bank_word slf_maxwell_as_bank_word(const lowering *l, ir_ref value) {
     const ir_node *node = ir_node_of(l->ir, value);
-    if (node->op != IR_UNIFORM || !ir_is_constant(node->operands[0]))
+    if (node->op != IR_UNIFORM)
         return (slf_bank_word){0};
     const slf_resource *bank = &l->ir->module.resources[node->detail];
-    uint32_t offset = ir_bits(l->ir, node->operands[0]) * VECTOR_SIZE + (value & IR_REF_LANE) * 4;
+    uint32_t offset = node->operands[0] * VECTOR_SIZE + (value & IR_REF_LANE) * 4;
     return (slf_bank_word){bank->role == SLF_ROLE_CONSTANTS, (uint8_t)bank->slot, (uint16_t)offset};
 }
 
@@ -117,7 +117,8 @@ static uint32_t trace(pointer_trace *t, ir_ref value) {
         uint32_t a = trace(t, arms[0]);
         return origin_of_choice(a, trace(t, arms[1]));
     }
-    case IR_UNIFORM: {
+    case IR_UNIFORM:
+    case IR_INDEXED_UNIFORM: {
         slf_bank_word word = slf_maxwell_as_bank_word(t->l, value);
         if (t->wanted)
             return word.present && origin_at(word) == t->wanted ? t->wanted : ORIGIN_OFFSET;

@@ -37,7 +37,7 @@ ir_ref slf_nv40_lighting(ir_builder *ir, ir_ref operand) {
 }
 
 ir_ref slf_nv40_lanes_passing(ir_builder *ir, nv40_condition condition, uint32_t mask) {
-    ir_ref results = slf_ir_gather_register(ir, condition.x, condition.swizzle, mask);
+    ir_ref results = ir_gather_register(ir, condition.x, condition.swizzle, mask);
     return compare(ir, condition.test, results, ir_float_like(ir, results, 0));
 }
 
@@ -59,7 +59,7 @@ ir_ref slf_nv40_any_lane_passes(ir_builder *ir, nv40_condition condition) {
 ir_ref slf_nv40_choose(ir_builder *ir, ir_ref index, uint32_t wanted, ir_ref chosen,
                        ir_ref otherwise) {
     ir_ref is_wanted = ir_ieq(ir, index, ir_word(ir, wanted));
-    return merged(ir, ir_splat(ir, is_wanted, ir_lane_count(otherwise)), chosen, otherwise);
+    return merged(ir, ir_splat(is_wanted, ir_lane_count(otherwise)), chosen, otherwise);
 }
 
 uint32_t slf_nv40_declare_buffer(ir_builder *ir, uint32_t binding, size_t size) {

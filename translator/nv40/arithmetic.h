@@ -76,14 +76,14 @@ ir_ref slf_nv40_any_lane_passes(ir_builder *ir, nv40_condition condition);
 
 // `value` in the lanes that pass, and `old` in the others.
 static inline ir_ref merged(ir_builder *ir, ir_ref passing, ir_ref value, ir_ref old) {
-    return ir_select(ir, passing, ir_spread(ir, value, old), old);
+    return ir_select(ir, passing, ir_spread(value, old), old);
 }
 
 // Writes the lanes that pass, or all of the mask if `passing` is IR_NONE.
 static inline void write_passing(ir_builder *ir, ir_variable x, uint32_t mask, ir_ref passing,
                                  ir_ref value) {
     if (passing)
-        value = merged(ir, passing, value, slf_ir_gather_register(ir, x, SWIZZLE_XYZW, mask));
+        value = merged(ir, passing, value, ir_gather_register(ir, x, SWIZZLE_XYZW, mask));
     slf_ir_scatter(ir, x, mask, value);
 }
 

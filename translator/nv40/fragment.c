@@ -20,8 +20,8 @@ static ir_ref constant(fragment_lowering *f) {
         f->step->constant = module->embedded_constant_count;
     }
     // No other instruction reads it, so a search for an equal node would hardly pay.
-    return slf_ir_emit(f->ir, ir_head(IR_UNIFORM, IR_WORD4, f->constants),
-                       ir_word(f->ir, f->step->constant - 1), IR_NONE, IR_NONE, IR_NONE);
+    return slf_ir_emit(f->ir, ir_head(IR_UNIFORM, IR_WORD4, f->constants), f->step->constant - 1,
+                       IR_NONE, IR_NONE, IR_NONE);
 }
 
 // Fixed-point numbers keep the range of their format and the precision of floats. A NaN becomes 0.
@@ -80,10 +80,10 @@ static inline nv40_condition condition_of(const fragment_lowering *f) {
 
 // --- Operations
 
-ALWAYS_INLINE ir_ref binary(fragment_lowering *f, ir_op op, uint32_t mask) {
+ALWAYS_INLINE ir_ref binary(fragment_lowering *f, ir_ref operation(ir_builder *, ir_ref, ir_ref),
+                            uint32_t mask) {
     ir_ref a = slf_nv40_read_a(f, mask);
-    return ir_lanewise(f->ir, op, IR_KIND_FLOAT, IR_KIND_FLOAT, a, slf_nv40_read_b(f, mask),
-                       IR_NONE, IR_NONE);
+    return operation(f->ir, a, slf_nv40_read_b(f, mask));
 }
 
 static ir_ref set_on(fragment_lowering *f, nv40_test test, uint32_t mask) {
@@ -91,13 +91,8 @@ static ir_ref set_on(fragment_lowering *f, nv40_test test, uint32_t mask) {
     return slf_nv40_set_on(f->ir, test, a, slf_nv40_read_b(f, mask));
 }
 
-static ir_ref dot(fragment_lowering *f, uint32_t lanes) {
-    ir_ref a = slf_nv40_read_a(f, lanes);
-    return ir_dot(f->ir, IR_DOT, a, slf_nv40_read_b(f, lanes));
-}
-
 static ir_ref dot_and_add(fragment_lowering *f) {
-    ir_ref product = dot(f, MASK_XY);
+    ir_ref product = binary(f, ir_dot, MASK_XY);
     return ir_fadd(f->ir, product, slf_nv40_read_c(f, MASK_X));
 }
 
@@ -125,7 +120,7 @@ static ir_ref power(fragment_lowering *f) {
 
 static ir_ref divide(fragment_lowering *f, uint32_t mask) {
     ir_ref a = slf_nv40_read_a(f, mask);
-    return ir_fdiv(f->ir, a, ir_splat(f->ir, slf_nv40_read_b(f, MASK_X), ir_lane_count(a)));
+    return ir_fdiv(f->ir, a, ir_splat(slf_nv40_read_b(f, MASK_X), ir_lane_count(a)));
 }
 
 // Sony's compiler takes square roots as x / sqrt(x), and relies on 0 from a zero numerator.
@@ -144,7 +139,7 @@ static ir_ref masked_xyzz(ir_builder *ir, ir_ref vector, uint32_t mask) {
 // A zero vector stays zero.
 static ir_ref normalise(fragment_lowering *f, uint32_t mask) {
     ir_builder *ir = f->ir;
-    ir_ref a = slf_nv40_read_a(f, MASK_XYZ), square = ir_dot(ir, IR_DOT, a, a);
+    ir_ref a = slf_nv40_read_a(f, MASK_XYZ), square = ir_dot(ir, a, a);
     ir_ref factor = ir_rsqrt(ir, ir_fmax(ir, square, ir_float(ir, FLT_MIN)));
     return ir_scaled(ir, masked_xyzz(ir, a, mask), factor);
 }
@@ -152,8 +147,8 @@ static ir_ref normalise(fragment_lowering *f, uint32_t mask) {
 static ir_ref reflect(fragment_lowering *f, uint32_t mask) {
     ir_builder *ir = f->ir;
     ir_ref axis = slf_nv40_read_a(f, MASK_XYZ), direction = slf_nv40_read_b(f, MASK_XYZ);
-    ir_ref along = ir_times(ir, ir_dot(ir, IR_DOT, axis, direction), 2);
-    along = ir_fdiv(ir, along, ir_dot(ir, IR_DOT, axis, axis));
+    ir_ref along = ir_times(ir, ir_dot(ir, axis, direction), 2);
+    along = ir_fdiv(ir, along, ir_dot(ir, axis, axis));
     return masked_xyzz(ir, ir_fsub(ir, ir_scaled(ir, axis, along), direction), mask);
 }
 
@@ -182,14 +177,14 @@ static ir_ref compute(fragment_lowering *f, nv40_fragment_op op, uint32_t mask) 
     ir_builder *ir = f->ir;
     switch (op) {
     case NV40_FRAGMENT_OP_MOV: return slf_nv40_read_a(f, mask);
-    case NV40_FRAGMENT_OP_MUL: return binary(f, IR_FMUL, mask);
-    case NV40_FRAGMENT_OP_ADD: return binary(f, IR_FADD, mask);
-    case NV40_FRAGMENT_OP_MIN: return binary(f, IR_FMIN, mask);
-    case NV40_FRAGMENT_OP_MAX: return binary(f, IR_FMAX, mask);
+    case NV40_FRAGMENT_OP_MUL: return binary(f, ir_fmul, mask);
+    case NV40_FRAGMENT_OP_ADD: return binary(f, ir_fadd, mask);
+    case NV40_FRAGMENT_OP_MIN: return binary(f, ir_fmin, mask);
+    case NV40_FRAGMENT_OP_MAX: return binary(f, ir_fmax, mask);
     case NV40_FRAGMENT_OP_MAD: return multiply_and_add(f, mask);
-    case NV40_FRAGMENT_OP_DP2: return dot(f, MASK_XY);
-    case NV40_FRAGMENT_OP_DP3: return dot(f, MASK_XYZ);
-    case NV40_FRAGMENT_OP_DP4: return dot(f, MASK_XYZW);
+    case NV40_FRAGMENT_OP_DP2: return binary(f, ir_dot, MASK_XY);
+    case NV40_FRAGMENT_OP_DP3: return binary(f, ir_dot, MASK_XYZ);
+    case NV40_FRAGMENT_OP_DP4: return binary(f, ir_dot, MASK_XYZW);
     case NV40_FRAGMENT_OP_DP2A: return dot_and_add(f);
     case NV40_FRAGMENT_OP_DST: return ir_lanes(ir, distance_vector(f), mask);
     case NV40_FRAGMENT_OP_FRC: return fraction(ir, slf_nv40_read_a(f, mask));

@@ -87,7 +87,7 @@ ALWAYS_INLINE ir_ref read_register(fragment_lowering *f, bool half, uint32_t ind
     const register_file *registers = &f->registers;
     if (UNLIKELY(registers->newer[!half][full_register_of(half, index)]))
         slf_nv40_update_view(f, half, index, swizzle, mask);
-    return slf_ir_gather_register(f->ir, registers->first[half] + 4 * index, swizzle, mask);
+    return ir_gather_register(f->ir, registers->first[half] + 4 * index, swizzle, mask);
 }
 
 ALWAYS_INLINE void write_register(fragment_lowering *f, bool half, uint32_t index, uint32_t mask,

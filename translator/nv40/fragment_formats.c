@@ -5,7 +5,7 @@
 ir_ref slf_nv40_round_to_half(ir_builder *ir, ir_ref value) {
     if (!option_is_set(ir->context, SLF_OPTION_RELAXED_ARITHMETIC))
         return ir_cut_to_half(ir, value);
-    return ir_and(ir, value, ir_splat(ir, ir_word(ir, HALF_PRECISION_BITS), ir_lane_count(value)));
+    return ir_and(ir, value, ir_splat(ir_word(ir, HALF_PRECISION_BITS), ir_lane_count(value)));
 }
 
 static ir_ref raised(ir_builder *ir, ir_ref base, float exponent) {

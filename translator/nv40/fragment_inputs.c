@@ -35,7 +35,7 @@ static ir_ref window_position(fragment_lowering *f) {
 
 static ir_ref facing(ir_builder *ir) {
     ir_ref is_front = ir_builtin(ir, SLF_BUILTIN_FRONT_FACING);
-    return ir_splat(ir, ir_select(ir, is_front, IR_ONE_FLOAT, ir_float(ir, -1)), 4);
+    return ir_splat(ir_select(ir, is_front, IR_ONE_FLOAT, ir_float(ir, -1)), 4);
 }
 
 static ir_ref color(ir_builder *ir, uint32_t output, uint32_t state) {
@@ -43,8 +43,7 @@ static ir_ref color(ir_builder *ir, uint32_t output, uint32_t state) {
     if (state & SLF_NV40_INPUT_IS_TWO_SIDED) {
         ir_ref back =
             varying(ir, output - SLF_NV40_OUTPUT_COLOR + SLF_NV40_OUTPUT_BACK_COLOR, state);
-        value =
-            ir_select(ir, ir_splat(ir, ir_builtin(ir, SLF_BUILTIN_FRONT_FACING), 4), value, back);
+        value = ir_select(ir, ir_splat(ir_builtin(ir, SLF_BUILTIN_FRONT_FACING), 4), value, back);
     }
     return ir_saturate(ir, value);
 }

@@ -47,7 +47,7 @@ static ir_ref fails_stipple(fragment_lowering *f) {
     ir_builder *ir = f->ir;
     ir_ref pixel =
         ir_to_unsigned(ir, ir_lanes(ir, ir_builtin(ir, SLF_BUILTIN_FRAG_COORD), MASK_XY));
-    pixel = ir_and(ir, pixel, ir_splat(ir, ir_word(ir, STIPPLE_SIDE - 1), 2));
+    pixel = ir_and(ir, pixel, ir_splat(ir_word(ir, STIPPLE_SIDE - 1), 2));
     ir_ref y = ir_lane(ir, pixel, 1), group = ir_shr(ir, y, ir_word(ir, 2));
     ir_ref rows =
         ir_uniform(ir, f->state, ir_iadd(ir, group, ir_word(ir, STATE_OFFSET(stipple) / 16)));

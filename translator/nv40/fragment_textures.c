@@ -35,7 +35,7 @@ static ir_ref projected(fragment_lowering *f, uint32_t mask) {
     if (op != NV40_FRAGMENT_OP_TXP && op != NV40_FRAGMENT_OP_TXPBEM)
         return value;
     ir_ref w = slf_nv40_read_a(f, MASK_W);
-    return ir_fdiv(f->ir, value, ir_splat(f->ir, w, ir_lane_count(value)));
+    return ir_fdiv(f->ir, value, ir_splat(w, ir_lane_count(value)));
 }
 
 static ir_ref coordinates(fragment_lowering *f, uint32_t mask) {

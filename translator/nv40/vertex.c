@@ -35,7 +35,7 @@ static ir_ref attribute(vertex_lowering *v, uint32_t number) {
 static ir_ref input(vertex_lowering *v) {
     if (!in_hand(v).select.indexes_input)
         return attribute(v, in_hand(v).select.input);
-    ir_ref index = indexed(v, in_hand(v).select.input), chosen = ir_splat(v->ir, IR_ZERO, 4);
+    ir_ref index = indexed(v, in_hand(v).select.input), chosen = ir_splat(IR_ZERO, 4);
     for (uint32_t number = 0; number < SLF_NV40_ATTRIBUTE_COUNT; number++)
         chosen = slf_nv40_choose(v->ir, index, number, attribute(v, number), chosen);
     return chosen;
@@ -46,7 +46,7 @@ static ir_ref constant(vertex_lowering *v) {
     ir_builder *ir = v->ir;
     uint32_t number = in_hand(v).select.constant;
     if (!in_hand(v).select.indexes_constant)
-        return ir_uniform(ir, v->constants, ir_word(ir, MIN(number, SLF_NV40_CONSTANT_COUNT)));
+        return slf_ir_uniform_vector(ir, v->constants, MIN(number, SLF_NV40_CONSTANT_COUNT));
     ir_ref index = indexed(v, number);
     return ir_uniform(ir, v->constants, ir_umin(ir, index, ir_word(ir, SLF_NV40_CONSTANT_COUNT)));
 }
@@ -54,7 +54,7 @@ static ir_ref constant(vertex_lowering *v) {
 ALWAYS_INLINE ir_ref source(vertex_lowering *v, nv40_vertex_source from, uint32_t mask) {
     ir_ref value;
     if (from.kind == NV40_VERTEX_KIND_TEMPORARY) {
-        value = slf_ir_gather_register(v->ir, v->temporaries + 4 * from.index, from.swizzle, mask);
+        value = ir_gather_register(v->ir, v->temporaries + 4 * from.index, from.swizzle, mask);
     } else {
         ir_ref whole = from.kind == NV40_VERTEX_KIND_INPUT ? input(v) : constant(v);
         value = slf_ir_gather_vector(v->ir, whole, from.swizzle, mask);
@@ -91,10 +91,9 @@ static ir_ref sign_of(ir_builder *ir, ir_ref value) {
 
 static ir_ref add_address_halves(vertex_lowering *v, uint32_t mask) {
     ir_builder *ir = v->ir;
-    ir_ref front = slf_ir_gather_register(ir, address_register(v), SWIZZLE_XYXY, mask);
+    ir_ref front = ir_gather_register(ir, address_register(v), SWIZZLE_XYXY, mask);
     return ir_from_signed(
-        ir,
-        ir_iadd(ir, front, slf_ir_gather_register(ir, address_register(v), SWIZZLE_ZWZW, mask)));
+        ir, ir_iadd(ir, front, ir_gather_register(ir, address_register(v), SWIZZLE_ZWZW, mask)));
 }
 
 static ir_ref sample(vertex_lowering *v, uint32_t unit) {
@@ -120,7 +119,7 @@ static uint32_t lanes_read(nv40_vector_op op, uint32_t mask) {
 }
 
 static ir_ref homogeneous_dot(vertex_lowering *v, ir_ref a, ir_ref b) {
-    ir_ref product = ir_dot(v->ir, IR_DOT, a, b);
+    ir_ref product = ir_dot(v->ir, a, b);
     return ir_fadd(v->ir, product, read_b(v, MASK_W));
 }
 
@@ -136,7 +135,7 @@ static ir_ref compute_vector(vertex_lowering *v, uint32_t mask) {
     case NV40_VECTOR_OP_ADD: return ir_fadd(ir, a, read_c(v, mask));
     case NV40_VECTOR_OP_MAD: return multiply_add(ir, a, b, read_c(v, mask));
     case NV40_VECTOR_OP_DP3:
-    case NV40_VECTOR_OP_DP4: return ir_dot(ir, IR_DOT, a, b);
+    case NV40_VECTOR_OP_DP4: return ir_dot(ir, a, b);
     case NV40_VECTOR_OP_DPH: return homogeneous_dot(v, a, b);
     case NV40_VECTOR_OP_DST: return ir_lanes(ir, slf_nv40_distance_vector(ir, a, b), mask);
     case NV40_VECTOR_OP_MIN: return ir_fmin(ir, a, b);
@@ -276,7 +275,7 @@ static void run_scalar_unit(vertex_lowering *v, nv40_scalar_instruction instruct
     if (pops) {
         ir_variable top = v->pushed_addresses + 4 * (stack->depth - 1);
         result->value =
-            ir_from_signed(v->ir, slf_ir_gather_register(v->ir, top, SWIZZLE_XYZW, to.mask));
+            ir_from_signed(v->ir, ir_gather_register(v->ir, top, SWIZZLE_XYZW, to.mask));
     } else {
         result->value = compute_scalar(v, instruction.op, to.mask);
     }
@@ -296,7 +295,7 @@ static void write_output(vertex_lowering *v, const unit_result *result) {
     ir_ref index = indexed(v, output);
     for (output = 0; output < SLF_NV40_OUTPUT_COUNT; output++) {
         ir_variable x = v->outputs + 4 * output;
-        ir_ref old = slf_ir_gather_register(ir, x, SWIZZLE_XYZW, result->mask);
+        ir_ref old = ir_gather_register(ir, x, SWIZZLE_XYZW, result->mask);
         write_passing(ir, x, result->mask, result->passing,
                       slf_nv40_choose(ir, index, output, result->value, old));
         v->written[output] |= (uint8_t)result->mask;

@@ -2,7 +2,7 @@
 #include "translator/nv40/vertex.h"
 
 static ir_ref output_lanes(vertex_lowering *v, uint32_t output, uint32_t mask) {
-    return slf_ir_gather_register(v->ir, v->outputs + 4 * output, SWIZZLE_XYZW, mask);
+    return ir_gather_register(v->ir, v->outputs + 4 * output, SWIZZLE_XYZW, mask);
 }
 
 // Games draw in several passes with an equal-depth test, so the position is invariant.

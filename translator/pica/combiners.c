@@ -54,7 +54,7 @@ static ir_ref saturating_sum(ir_builder *ir, ir_ref a, ir_ref b) {
 static ir_ref dot3(ir_builder *ir, ir_ref a, ir_ref b) {
     ir_ref first = ir_plus(ir, a, -FULL_BYTE / 2), second = ir_plus(ir, b, -FULL_BYTE / 2);
     ir_ref sum = ir_round_even(ir, ir_times(ir, dot(ir, first, second), 4 / FULL_BYTE));
-    return ir_splat(ir, ir_clamped(ir, sum, 0, FULL_BYTE), 3);
+    return ir_splat(ir_clamped(ir, sum, 0, FULL_BYTE), 3);
 }
 
 static ir_ref apply_function(const combiner *c, pica_function function, const ir_ref in[3]) {
@@ -100,7 +100,7 @@ static ir_ref scale_half(const combiner *c, uint32_t half, ir_ref value) {
 // The buffer lags by one combiner: the first sees zero, and the second its starting colour.
 ir_ref slf_pica_combine(pica_fragment *f) {
     ir_builder *ir = f->ir;
-    ir_ref zero = ir_splat(ir, IR_ZERO, 4), saved = STATE(f, buffer_color, 4);
+    ir_ref zero = ir_splat(IR_ZERO, 4), saved = STATE(f, buffer_color, 4);
     combiner c = {f, 0, zero, zero};
     for (; c.number < SLF_PICA_COMBINER_COUNT; c.number++) {
         ir_ref color = combine_half(&c, HALF_COLOR);

@@ -156,7 +156,7 @@ static const uint8_t *form_bytes(slf_context *context) {
 static void gather_colors(pica_fragment *f) {
     ir_builder *ir = f->ir;
     for (size_t i = 0; i < COUNT_OF(f->colors); i++)
-        f->colors[i] = ir_splat(ir, IR_ZERO, 4);
+        f->colors[i] = ir_splat(IR_ZERO, 4);
     f->colors[PICA_INPUT_VERTEX_COLOR] = to_bytes(ir, slf_pica_varying_input(f, SLF_PICA_COLOR));
     for (uint32_t unit = 0; unit < SLF_PICA_TEXTURE_COUNT; unit++)
         if (f->form.textures[unit].is_on)

@@ -58,7 +58,7 @@ ir_ref slf_pica_blend(pica_fragment *f, ir_ref source);
     ir_uniform_words((f)->ir, (f)->state, offsetof(slf_pica_fragment_state, member), count)
 
 static inline ir_ref word_like(ir_builder *ir, ir_ref shape, uint32_t value) {
-    return ir_spread(ir, ir_word(ir, value), shape);
+    return ir_spread(ir_word(ir, value), shape);
 }
 
 // A setting that is off gives a factor of 1, which costs nothing.
@@ -80,7 +80,7 @@ static inline ir_ref mixed(ir_builder *ir, ir_ref start, ir_ref end, ir_ref shar
 }
 
 static inline ir_ref dot(ir_builder *ir, ir_ref a, ir_ref b) {
-    return ir_dot(ir, IR_DOT, a, b);
+    return ir_dot(ir, a, b);
 }
 
 static inline ir_ref to_bytes(ir_builder *ir, ir_ref fractions) {

@@ -217,12 +217,12 @@ void slf_pica_light_fragment(pica_fragment *f) {
     s.tables = ir_resource(ir, slf_pica_declare_state(ir, SLF_PICA_LIGHT_TABLES));
     orient(&s);
     s.shadow = form->has_shadow ? ir_times(ir, unit_color(&s, form->shadow_unit), 1 / FULL_BYTE)
-                                : ir_splat(ir, IR_ONE_FLOAT, 4);
+                                : ir_splat(IR_ONE_FLOAT, 4);
     if (form->inverts_shadow)
         s.shadow = taken_from(ir, 1, s.shadow);
 
     s.diffuse = ir_uniform_words(ir, s.lights, offsetof(slf_pica_lights, ambient), 3);
-    s.specular = ir_splat(ir, IR_ZERO, 3);
+    s.specular = ir_splat(IR_ZERO, 3);
     light last = {0};
     for (uint32_t slot = 0; slot < form->light_count; slot++)
         last = add_light(&s, slot);

@@ -16,7 +16,7 @@ static ir_ref multiply(pica_processor *p, ir_ref a, ir_ref b) {
 }
 
 static ir_ref dot(pica_processor *p, ir_ref a, ir_ref b) {
-    return ir_dot(p->ir, p->is_exact ? IR_DOT_ZERO : IR_DOT, a, b);
+    return p->is_exact ? ir_dot_zero(p->ir, a, b) : ir_dot(p->ir, a, b);
 }
 
 static ir_ref sum(pica_processor *p, ir_ref a, ir_ref b) {

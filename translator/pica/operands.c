@@ -17,7 +17,7 @@ static ir_ref read_geometry_input(pica_processor *p, uint32_t number) {
     uint32_t source = slf_ask(p->ir->context, SLF_ASK_PICA_INPUT, number, number);
     uint32_t vertex = source / PICA_BANK_SIZE;
     if (source == SLF_PICA_NO_SOURCE)
-        return ir_splat(p->ir, IR_ZERO, 4);
+        return ir_splat(IR_ZERO, 4);
     if (vertex >= p->geometry->vertex_count)
         slf_refuse(p->ir->context, SLF_ERROR_STATE, "v%u comes from vertex %u, but there are %u",
                    number, vertex, p->geometry->vertex_count);
@@ -37,7 +37,7 @@ static ir_ref read_arriving(pica_processor *p, uint32_t nth) {
 static ir_ref read_uniform(pica_processor *p, uint32_t number) {
     if (p->geometry && number - p->geometry->first_uniform < arriving_count(p))
         return read_arriving(p, number - p->geometry->first_uniform);
-    return ir_uniform(p->ir, p->uniforms, ir_word(p->ir, number));
+    return slf_ir_uniform_vector(p->ir, p->uniforms, number);
 }
 
 static ir_ref read_offset(ir_builder *ir, pica_index index) {
@@ -48,7 +48,7 @@ static ir_ref read_offset(ir_builder *ir, pica_index index) {
 }
 
 static ir_ref choose_vector(ir_builder *ir, ir_ref condition, ir_ref yes, ir_ref no) {
-    return ir_select(ir, ir_splat(ir, condition, 4), yes, no);
+    return ir_select(ir, ir_splat(condition, 4), yes, no);
 }
 
 // The sum wraps at 128, and what lies past the last uniform reads as ones.
@@ -57,7 +57,7 @@ static ir_ref read_indexed_uniform(pica_processor *p, uint32_t base, pica_index 
     ir_ref offset = read_offset(ir, index);
     ir_ref sum = ir_iadd(ir, offset, ir_word(ir, base));
     ir_ref number = ir_and(ir, sum, ir_word(ir, INDEX_RANGE - 1));
-    ir_ref last = ir_word(ir, SLF_PICA_FLOAT_COUNT - 1), ones = ir_splat(ir, IR_ONE_FLOAT, 4);
+    ir_ref last = ir_word(ir, SLF_PICA_FLOAT_COUNT - 1), ones = ir_splat(IR_ONE_FLOAT, 4);
     ir_ref value = ir_uniform(ir, p->uniforms, ir_umin(ir, number, last));
     for (uint32_t nth = 0; nth < arriving_count(p); nth++) {
         ir_ref is_it = ir_ieq(ir, number, ir_word(ir, p->geometry->first_uniform + nth));
@@ -73,7 +73,7 @@ static ir_ref read_unsigned_lanes(pica_processor *p, pica_source source, uint32_
         vector = source.index ? read_indexed_uniform(p, source.number - FIRST_UNIFORM, source.index)
                               : read_uniform(p, source.number - FIRST_UNIFORM);
     else if (source.number >= FIRST_TEMPORARY)
-        return slf_ir_gather_register(p->ir, 4 * source.number, source.swizzle, mask);
+        return ir_gather_register(p->ir, 4 * source.number, source.swizzle, mask);
     else
         vector = p->geometry ? read_geometry_input(p, source.number)
                              : read_location(p, source.number, IR_NONE);

@@ -87,7 +87,7 @@ static ir_ref noise_at(const generator *g, ir_ref place) {
     ir_ref slopes = slopes_at(ir, columns, slf_ir_gather_vector(ir, hashes, ZZWW, MASK_XYZW));
 
     ir_ref u = ir_lane(ir, within, 0), v = ir_lane(ir, within, 1);
-    ir_ref diagonal = ir_splat(ir, ir_fadd(ir, u, v), 4);
+    ir_ref diagonal = ir_splat(ir_fadd(ir, u, v), 4);
     ir_ref from_corners = ir_fsub(ir, diagonal, four_floats(ir, (float[]){0, 1, 1, 2}));
     ir_ref heights = ir_fmul(ir, slopes, from_corners);
     ir_ref upper = ir_lanes(ir, heights, MASK_XY), lower = ir_lanes(ir, heights, MASK_Z | MASK_W);

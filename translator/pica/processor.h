@@ -62,7 +62,7 @@ typedef struct pica_processor {
 } pica_processor;
 
 static inline ir_ref pica_uniform_at(const pica_processor *p, size_t offset) {
-    return ir_uniform(p->ir, p->uniforms, ir_word(p->ir, (uint32_t)offset / 16));
+    return slf_ir_uniform_vector(p->ir, p->uniforms, (uint32_t)offset / 16);
 }
 
 // ---- operands.c

@@ -97,7 +97,7 @@ static ir_ref shadow_depth(const texture_unit *t, ir_ref distance) {
 }
 
 static ir_ref light_let_through(ir_builder *ir, ir_ref depth, ir_ref map_depth, ir_ref light) {
-    ir_ref is_in_front = ir_fle(ir, ir_spread(ir, depth, map_depth), map_depth);
+    ir_ref is_in_front = ir_fle(ir, ir_spread(depth, map_depth), map_depth);
     return ir_select(ir, is_in_front, light, ir_float_like(ir, light, 0));
 }
 
@@ -187,14 +187,14 @@ static ir_ref sample_unit(const texture_unit *t) {
         return sample_flat(t, place);
 
     ir_ref all = slf_pica_varying_input(t->f, SLF_PICA_TEXCOORD0), w = ir_lane(ir, all, 2);
-    ir_ref projected = ir_fdiv(ir, place, ir_spread(ir, w, place));
+    ir_ref projected = ir_fdiv(ir, place, ir_spread(w, place));
     switch (t->form->kind) {
     case PICA_TEXTURE_KIND_PROJECTED: return sample_flat(t, projected);
     case PICA_TEXTURE_KIND_CUBE: return sample(t, cube_direction(ir, all));
     case PICA_TEXTURE_KIND_SHADOW:
-        return ir_splat(ir, sample_shadow(t, t->form->is_orthographic ? place : projected, w), 4);
+        return ir_splat(sample_shadow(t, t->form->is_orthographic ? place : projected, w), 4);
     case PICA_TEXTURE_KIND_SHADOW_CUBE:
-        return ir_splat(ir, sample_shadow_cube(t, cube_direction(ir, all)), 4);
+        return ir_splat(sample_shadow_cube(t, cube_direction(ir, all)), 4);
     default: slf_pica_refuse_setting(t->f, "kind of texture", t->form->kind);
     }
 }

@@ -83,9 +83,9 @@ static ir_ref host_position(ir_builder *ir, ir_ref position) {
 
 // A quaternion and its negation are one rotation, but only the nearer of them interpolates well.
 static ir_ref on_same_side(ir_builder *ir, ir_ref quaternion, ir_ref leader) {
-    ir_ref is_opposite = ir_flt(ir, ir_dot(ir, IR_DOT, quaternion, leader), IR_ZERO);
+    ir_ref is_opposite = ir_flt(ir, ir_dot(ir, quaternion, leader), IR_ZERO);
     ir_ref negated = ir_fneg(ir, quaternion);
-    return ir_select(ir, ir_splat(ir, is_opposite, 4), negated, quaternion);
+    return ir_select(ir, ir_splat(is_opposite, 4), negated, quaternion);
 }
 
 void slf_pica_store_vertex(pica_processor *p, const ir_ref *lanes, const ir_ref *leader) {
@@ -103,11 +103,11 @@ void slf_pica_store_vertex(pica_processor *p, const ir_ref *lanes, const ir_ref 
         values[varying] = gather(p, lanes, varying);
     if (outputs->clips) {
         ir_ref plane = pica_uniform_at(p, offsetof(slf_pica_uniforms, clip_plane));
-        ir_ref distance = ir_dot(ir, IR_DOT, plane, values[SLF_PICA_POSITION]);
+        ir_ref distance = ir_dot(ir, plane, values[SLF_PICA_POSITION]);
         ir_store_part(ir, outputs->clip_port, IR_NONE, IR_ZERO, IR_NONE, distance);
     }
     ir_ref brightness = ir_fabs(ir, values[SLF_PICA_COLOR]);
-    values[SLF_PICA_COLOR] = ir_fmin(ir, brightness, ir_splat(ir, IR_ONE_FLOAT, 4));
+    values[SLF_PICA_COLOR] = ir_fmin(ir, brightness, ir_splat(IR_ONE_FLOAT, 4));
     values[SLF_PICA_POSITION] = host_position(ir, values[SLF_PICA_POSITION]);
     if (leader && !ir_is_constant(values[SLF_PICA_QUATERNION]))
         values[SLF_PICA_QUATERNION] =

@@ -18,7 +18,7 @@ typedef struct spelling {
     { SpvOpExtInst, GLSLstd450##name, true }
 
 // clang-format off
-static const spelling spellings[IR_NOTHING] = {
+static const spelling spellings[IR_COMPOSE] = {
     [IR_FADD] = EXACT(FAdd), [IR_FSUB] = EXACT(FSub), [IR_FMUL] = EXACT(FMul),
     [IR_FFMA] = EXACT_GLSL(Fma), [IR_FDIV] = EXACT(FDiv),
     [IR_DOT] = EXACT(Dot), [IR_FNEG] = CORE(FNegate), [IR_FABS] = GLSL(FAbs),
@@ -72,7 +72,7 @@ ALWAYS_INLINE void write_spelled(spirv_writer *w, ir_node *node, ir_op op, uint3
     spirv_id c = count > 2 ? spirv_operand(w, node->operands[2], scalar_of_kind[reads]) : 0;
     spirv_id d = count > 3 ? spirv_operand(w, node->operands[3], scalar_of_kind[reads]) : 0;
     spirv_id type = spirv_type(w, scalar_of_kind[gives], node->type), id = w->next_id++;
-    uint32_t *words = spirv_begin(w, &w->body, spelled.op, (spelled.extended ? 4 : 2) + count);
+    uint32_t *words = spirv_begin(&w->body, spelled.op, (spelled.extended ? 4 : 2) + count);
     *words++ = type;
     *words++ = id;
     if (spelled.extended) {
@@ -148,7 +148,6 @@ static NEVER_INLINE void write_other(spirv_writer *w, uint32_t index) {
 ALWAYS_INLINE void write_pure(spirv_writer *w, ir_node *node, ir_op op, uint32_t count,
                               ir_kind reads, ir_kind gives) {
     switch (op) {
-    case IR_COMPOSE: break;
     case IR_FMUL_ZERO: write_routine_call(w, node, ROUTINE_MULTIPLY, count); break;
     case IR_DOT_ZERO: write_routine_call(w, node, ROUTINE_DOT_PRODUCT, count); break;
     case IR_CUT_TO_HALF: write_routine_call(w, node, ROUTINE_CUT_TO_HALF, count); break;
@@ -159,10 +158,9 @@ ALWAYS_INLINE void write_pure(spirv_writer *w, ir_node *node, ir_op op, uint32_t
     }
 }
 
-void slf_spirv_write_body(spirv_writer *w) {
-    const uint8_t *live = w->live;
-    for (ir_node *node = w->nodes, *end = node + w->module->node_count; node < end; node++) {
-        if (!*live++)
+static void write_batch(spirv_writer *w, ir_node *node, const ir_node *end) {
+    for (const uint8_t *live = w->live + (node - w->nodes); node < end; node++, live++) {
+        if (!*live)
             continue;
         switch ((ir_op)node->op) {
 #define X(NAME, name, count, READS, GIVES, PRECISION) \
@@ -170,9 +168,19 @@ void slf_spirv_write_body(spirv_writer *w) {
             IR_LANEWISE_OPERATIONS(X)
             IR_OTHER_PURE_OPERATIONS(X)
 #undef X
-        case IR_CONSTANT: break;
-        case IR_UNIFORM: slf_spirv_write_uniform(w, (uint32_t)(node - w->nodes)); break;
+        case IR_COMPOSE:
+        case IR_CONSTANT:
+        case IR_PHI: break;
+        case IR_UNIFORM:
+        case IR_INDEXED_UNIFORM: slf_spirv_write_uniform(w, node, *live); break;
         default: write_other(w, (uint32_t)(node - w->nodes));
         }
+    }
+}
+
+void slf_spirv_write_body(spirv_writer *w) {
+    for (uint32_t first = 0, count = w->module->node_count; first < count; first += BATCH_NODES) {
+        slf_spirv_make_room(w, BATCH_NODES);
+        write_batch(w, w->nodes + first, w->nodes + MIN(first + BATCH_NODES, count));
     }
 }

@@ -1,6 +1,9 @@
 // Writes ifs and loops, with their phis.
 #include "translator/spirv/writer.h"
 
+// How many phis take no more room than one node may. Each takes up to 40 words at once.
+enum { PHIS_IN_A_NODE = 8 };
+
 typedef struct phi {
     uint32_t index;
     spirv_scalar scalar;
@@ -71,6 +74,8 @@ static void define_from_bit(spirv_writer *w, const phi *each) {
 
 // A phi's value must be written, casts and all, before control leaves the block that it is from.
 static void write_incoming(spirv_writer *w, construct *open, uint32_t operand) {
+    if (open->phi_count > PHIS_IN_A_NODE)
+        slf_spirv_make_room(w, BATCH_NODES + open->phi_count / PHIS_IN_A_NODE);
     for (phi *each = open->phis; each < open->phis + open->phi_count; each++) {
         const ir_ref *operands = w->nodes[each->index].operands;
         if (!each->scalar)
@@ -169,10 +174,10 @@ static void write_conditional_end(spirv_writer *w, const ir_node *node) {
     spirv_label(w, taken);
     if (node->op == IR_DEMOTE) {
         spirv_needs(w, NEED_DEMOTE);
-        spirv_begin(w, &w->body, SpvOpDemoteToHelperInvocationEXT, 0);
+        spirv_begin(&w->body, SpvOpDemoteToHelperInvocationEXT, 0);
         STATEMENT(w, SpvOpBranch, merge);
     } else {
-        spirv_begin(w, &w->body, node->op == IR_DISCARD ? SpvOpKill : SpvOpReturn, 0);
+        spirv_begin(&w->body, node->op == IR_DISCARD ? SpvOpKill : SpvOpReturn, 0);
     }
     spirv_label(w, merge);
 }

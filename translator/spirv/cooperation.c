@@ -54,7 +54,7 @@ static void write_geometry_step(spirv_writer *w, const ir_node *node) {
         STATEMENT(w, emits ? SpvOpEmitStreamVertex : SpvOpEndStreamPrimitive,
                   spirv_unsigned(w, node->detail));
     } else {
-        spirv_begin(w, &w->body, emits ? SpvOpEmitVertex : SpvOpEndPrimitive, 0);
+        spirv_begin(&w->body, emits ? SpvOpEmitVertex : SpvOpEndPrimitive, 0);
     }
 }
 
@@ -71,7 +71,7 @@ void slf_spirv_write_cooperation(spirv_writer *w, uint32_t index) {
     case IR_END_PRIMITIVE: write_geometry_step(w, node); break;
     default:
         spirv_needs(w, NEED_INTERLOCK);
-        spirv_begin(w, &w->body,
+        spirv_begin(&w->body,
                     node->op == IR_LOCK_PIXEL ? SpvOpBeginInvocationInterlockEXT
                                               : SpvOpEndInvocationInterlockEXT,
                     0);

@@ -99,8 +99,7 @@ static spirv_id point_to_descriptor(spirv_writer *w, const ir_node *handle) {
     const spirv_variable *variable = descriptor_variable(w, handle->detail);
     if (!handle->operands[0])
         return variable->id;
-    spirv_id pointer =
-        SHARED_TYPE(w, SpvOpTypePointer, SpvStorageClassUniformConstant, variable->type);
+    spirv_id pointer = slf_spirv_pointer_type(w, SpvStorageClassUniformConstant, variable->type);
     return varying_if_pooled(w, handle,
                              RESULT(w, SpvOpAccessChain, pointer, variable->id,
                                     spirv_operand(w, handle->operands[0], SCALAR_UNSIGNED)));
@@ -134,7 +133,7 @@ spirv_id slf_spirv_texel_pointer(spirv_writer *w, const ir_node *atomic, spirv_s
     spirv_id image = point_to_descriptor(w, handle),
              texel = spirv_operand(w, atomic->operands[1], SCALAR_SIGNED);
     spirv_id type =
-        SHARED_TYPE(w, SpvOpTypePointer, SpvStorageClassImage, spirv_type(w, *scalar, IR_WORD));
+        slf_spirv_pointer_type(w, SpvStorageClassImage, spirv_type(w, *scalar, IR_WORD));
     return varying_if_pooled(
         w, handle, RESULT(w, SpvOpImageTexelPointer, type, image, texel, spirv_unsigned(w, 0)));
 }
@@ -239,7 +238,7 @@ void slf_spirv_write_image_access(spirv_writer *w, uint32_t index) {
     }
     if (node->op == IR_STORE) {
         add_operand(&operands, spirv_operand(w, node->operands[2], scalar));
-        spirv_put(w, &w->body, op, operands.words, operands.count);
+        spirv_put(&w->body, op, operands.words, operands.count);
     } else {
         spirv_define(w, index, scalar,
                      spirv_put_result(w, &w->body, op, spirv_type(w, scalar, node->type),

@@ -5,11 +5,11 @@ static spirv_id declare_block(spirv_writer *w, spirv_id array, uint32_t stride) 
     spirv_id block = OWN_TYPE(w, SpvOpTypeStruct, array);
     DECORATE(w, array, SpvDecorationArrayStride, stride);
     DECORATE(w, block, SpvDecorationBlock);
-    PUT(w, &w->decorations, SpvOpMemberDecorate, block, 0, SpvDecorationOffset, 0);
+    PUT(&w->decorations, SpvOpMemberDecorate, block, 0, SpvDecorationOffset, 0);
     return block;
 }
 
-static NEVER_INLINE void declare_uniforms(spirv_writer *w, uint32_t number, bool whole_vector) {
+static void declare_uniforms(spirv_writer *w, uint32_t number, bool whole_vector) {
     const slf_resource *resource = spirv_resource(w, number);
     spirv_variable *buffer = &w->resources[number];
     SpvStorageClass storage = resource->kind == SLF_RESOURCE_UNIFORM_BUFFER
@@ -20,33 +20,44 @@ static NEVER_INLINE void declare_uniforms(spirv_writer *w, uint32_t number, bool
         spirv_id array =
             OWN_TYPE(w, SpvOpTypeArray, vector, spirv_unsigned(w, divide_up(resource->size, 16)));
         buffer->id = slf_spirv_bound_variable(w, resource, storage, declare_block(w, array, 16));
-        spirv_unsigned(w, 0);
     }
-    buffer->pointers[whole_vector] = SHARED_TYPE(
-        w, SpvOpTypePointer, storage, whole_vector ? vector : spirv_type(w, SCALAR_FLOAT, IR_WORD));
+    buffer->pointers[whole_vector] = slf_spirv_pointer_type(
+        w, storage, whole_vector ? vector : spirv_type(w, SCALAR_FLOAT, IR_WORD));
 }
 
-void slf_spirv_write_uniform(spirv_writer *w, uint32_t index) {
-    const ir_node *node = &w->nodes[index];
+// Loads one float if no more are live, and otherwise the vector.
+ALWAYS_INLINE void load_uniform(spirv_writer *w, ir_node *node, uint32_t live, spirv_id element) {
     const spirv_variable *buffer = &w->resources[node->detail];
-    uint32_t lanes = w->live[index];
-    bool whole_vector = lanes & (lanes - 1);
-    if (!buffer->pointers[whole_vector])
-        declare_uniforms(w, node->detail, whole_vector);
-    spirv_id member = w->small_constants[0],
-             element = spirv_operand(w, node->operands[0], SCALAR_UNSIGNED);
-    if (whole_vector) {
+    if (live & (live - 1)) {
         spirv_id pointer =
-            RESULT(w, SpvOpAccessChain, buffer->pointers[1], buffer->id, member, element);
-        spirv_define(w, index, SCALAR_FLOAT,
-                     RESULT(w, SpvOpLoad, spirv_type(w, SCALAR_FLOAT, IR_WORD4), pointer));
-    } else {
-        uint32_t lane = lowest_bit(lanes);
-        spirv_id pointer = RESULT(w, SpvOpAccessChain, buffer->pointers[0], buffer->id, member,
-                                  element, spirv_unsigned(w, lane));
-        slf_spirv_define_lane(w, index, lane, SCALAR_FLOAT,
-                              RESULT(w, SpvOpLoad, spirv_type(w, SCALAR_FLOAT, IR_WORD), pointer));
+            RESULT(w, SpvOpAccessChain, buffer->pointers[1], buffer->id, ID_FIRST_NUMBER, element);
+        spirv_id vector = RESULT(w, SpvOpLoad, spirv_type(w, SCALAR_FLOAT, IR_WORD4), pointer);
+        node->written = vector << SCALAR_BITS | SCALAR_FLOAT;
+        return;
     }
+    uint32_t lane = lowest_bit(live) % 4;
+    spirv_id pointer = RESULT(w, SpvOpAccessChain, buffer->pointers[0], buffer->id, ID_FIRST_NUMBER,
+                              element, spirv_unsigned(w, lane));
+    spirv_id word = RESULT(w, SpvOpLoad, spirv_type(w, SCALAR_FLOAT, IR_WORD), pointer);
+    // It is the node itself, and so exists wherever it is used.
+    spirv_add_view(w, node, ir_own_lane(IR_WORD4 | IR_REF_VARIES, lane), SCALAR_FLOAT, 0, word);
+}
+
+static NEVER_INLINE void write_any_uniform(spirv_writer *w, ir_node *node, uint32_t live) {
+    bool whole_vector = live & (live - 1);
+    if (!w->resources[node->detail].pointers[whole_vector])
+        declare_uniforms(w, node->detail, whole_vector);
+    spirv_unsigned(w, 0);
+    load_uniform(w, node, live,
+                 node->op == IR_UNIFORM ? spirv_unsigned(w, node->operands[0])
+                                        : spirv_operand(w, node->operands[0], SCALAR_UNSIGNED));
+}
+
+void slf_spirv_write_uniform(spirv_writer *w, ir_node *node, uint32_t live) {
+    if (node->op == IR_UNIFORM && w->resources[node->detail].pointers[(live & (live - 1)) != 0])
+        load_uniform(w, node, live, spirv_unsigned(w, node->operands[0]));
+    else
+        write_any_uniform(w, node, live);
 }
 
 // `width` is IR_WORD, or IR_DOUBLE for the buffer as 64-bit integers.
@@ -73,8 +84,8 @@ static spirv_id point_into_array(spirv_writer *w, uint32_t array, spirv_id place
         spirv_define(w, array, SCALAR_UNSIGNED,
                      slf_spirv_variable(w, storage, type, is_shared ? 0 : slf_spirv_null(w, type)));
     }
-    return RESULT(w, SpvOpAccessChain, SHARED_TYPE(w, SpvOpTypePointer, storage, word),
-                  written_id(node), place);
+    return RESULT(w, SpvOpAccessChain, slf_spirv_pointer_type(w, storage, word), written_id(node),
+                  place);
 }
 
 static spirv_id point_to(spirv_writer *w, const ir_node *access, ir_type width) {
@@ -85,9 +96,9 @@ static spirv_id point_to(spirv_writer *w, const ir_node *access, ir_type width) 
     spirv_id element = spirv_type(w, SCALAR_UNSIGNED, width);
     if (memory->op == IR_DEVICE_MEMORY) {
         spirv_needs(w, NEED_ADDRESSES);
-        return RESULT(
-            w, SpvOpBitcast,
-            SHARED_TYPE(w, SpvOpTypePointer, SpvStorageClassPhysicalStorageBuffer, element), place);
+        return RESULT(w, SpvOpBitcast,
+                      slf_spirv_pointer_type(w, SpvStorageClassPhysicalStorageBuffer, element),
+                      place);
     }
     if (width != IR_WORD) {
         spirv_id one = spirv_unsigned(w, 1);
@@ -96,8 +107,8 @@ static spirv_id point_to(spirv_writer *w, const ir_node *access, ir_type width) 
     }
     spirv_id buffer = storage_buffer(w, memory->detail, width), member = spirv_unsigned(w, 0);
     return RESULT(w, SpvOpAccessChain,
-                  SHARED_TYPE(w, SpvOpTypePointer, SpvStorageClassStorageBuffer, element), buffer,
-                  member, place);
+                  slf_spirv_pointer_type(w, SpvStorageClassStorageBuffer, element), buffer, member,
+                  place);
 }
 
 static spirv_id atomic_operand(spirv_writer *w, ir_ref value, spirv_scalar scalar) {
@@ -147,6 +158,6 @@ void slf_spirv_write_memory_access(spirv_writer *w, uint32_t index) {
     } else {
         spirv_id value = spirv_operand(w, node->operands[2], SCALAR_UNSIGNED);
         uint32_t operands[] = {point_to(w, node, IR_WORD), value, SpvMemoryAccessAlignedMask, 4};
-        spirv_put(w, &w->body, SpvOpStore, operands, 2 + alignment_words);
+        spirv_put(&w->body, SpvOpStore, operands, 2 + alignment_words);
     }
 }

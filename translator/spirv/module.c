@@ -2,7 +2,17 @@
 #include "translator/spirv/spirv.h"
 #include "translator/spirv/writer.h"
 
-enum { SPIRV_1_3 = 0x10300, DECORATION_WORDS = 3, MOST_IDS = 0x3fffff, HEAD_WORDS = 320 };
+enum { SPIRV_1_3 = 0x10300, DECORATION_WORDS = 3, MOST_IDS = 0x3fffff, HEAD_WORDS = 400 };
+
+// The most that one node can add. A texture access is the largest: it has eight operands, each of
+// which may be put together from four lanes that are extracted and cast, and it may declare two
+// descriptors. A captured port has the most decorations.
+enum {
+    MOST_BODY_WORDS = 448,
+    MOST_GLOBAL_WORDS = 256,
+    MOST_DECORATION_WORDS = 64,
+    MOST_VIEWS = 80
+};
 
 static const struct {
     SpvCapability capability;
@@ -18,29 +28,39 @@ static size_t length_of(const spirv_section *section) {
     return (size_t)(section->next - section->start);
 }
 
-// The slack keeps `next + count` inside the allocation for any one instruction.
 static spirv_section new_section(slf_context *context, size_t words) {
-    uint32_t *start = TAKE(context, uint32_t, words + 16);
+    uint32_t *start = TAKE(context, uint32_t, words);
     return (spirv_section){start, start, start + words};
 }
 
-void slf_spirv_grow(spirv_writer *w, spirv_section *section, size_t words) {
-    size_t length = length_of(section);
-    spirv_section grown = new_section(w->context, 2 * (length + words));
-    memcpy(grown.start, section->start, length * sizeof(uint32_t));
-    grown.next += length;
+static void append(spirv_section *to, const spirv_section *from) {
+    memcpy(spirv_extend(to, length_of(from)), from->start, length_of(from) * sizeof(uint32_t));
+}
+
+static NEVER_INLINE void grow(slf_context *context, spirv_section *section, size_t words) {
+    spirv_section grown = new_section(context, 2 * length_of(section) + words);
+    append(&grown, section);
     *section = grown;
 }
 
-static void append(spirv_writer *w, spirv_section *to, const spirv_section *from) {
-    memcpy(spirv_extend(w, to, length_of(from)), from->start, length_of(from) * sizeof(uint32_t));
+static inline void reserve(slf_context *context, spirv_section *section, size_t words) {
+    if (UNLIKELY((size_t)(section->end - section->next) < words))
+        grow(context, section, words);
+}
+
+void slf_spirv_make_room(spirv_writer *w, size_t nodes) {
+    reserve(w->context, &w->body, nodes * MOST_BODY_WORDS);
+    reserve(w->context, &w->globals, nodes * MOST_GLOBAL_WORDS);
+    reserve(w->context, &w->decorations, nodes * MOST_DECORATION_WORDS);
+    while (UNLIKELY(w->view_capacity - w->view_count < nodes * MOST_VIEWS))
+        w->views = slf_context_grow(w->context, w->views, &w->view_capacity, sizeof *w->views);
 }
 
 // Starts an instruction whose operands are `before` words, the text, and `after` words.
-static uint32_t *begin_with_text(spirv_writer *w, spirv_section *out, SpvOp op, size_t before,
-                                 const char *text, size_t after) {
+static uint32_t *begin_with_text(spirv_section *out, SpvOp op, size_t before, const char *text,
+                                 size_t after) {
     size_t length = strlen(text), words = length / 4 + 1;
-    uint32_t *operands = spirv_begin(w, out, op, before + words + after);
+    uint32_t *operands = spirv_begin(out, op, before + words + after);
     operands[before + words - 1] = 0;
     memcpy(operands + before, text, length + 1);
     return operands;
@@ -65,14 +85,14 @@ static void choose_stage_needs(spirv_writer *w) {
 static uint32_t write_capabilities(spirv_writer *w, spirv_section *out) {
     uint32_t features = 0;
     for (uint64_t left = w->needs; left; left &= left - 1) {
-        PUT(w, out, SpvOpCapability, needs[lowest_bit(left)].capability);
+        PUT(out, SpvOpCapability, needs[lowest_bit(left)].capability);
         features |= needs[lowest_bit(left)].feature;
     }
     for (uint64_t left = w->needs; left; left &= left - 1)
         if (*needs[lowest_bit(left)].extension)
-            begin_with_text(w, out, SpvOpExtension, 0, needs[lowest_bit(left)].extension, 0);
+            begin_with_text(out, SpvOpExtension, 0, needs[lowest_bit(left)].extension, 0);
     if (w->needs >> NEED_KEEP_INF_NAN)
-        begin_with_text(w, out, SpvOpExtension, 0, "SPV_KHR_float_controls", 0);
+        begin_with_text(out, SpvOpExtension, 0, "SPV_KHR_float_controls", 0);
     if (bit_is_set(w->needs, NEED_SUBGROUPS))
         features |= w->module->stage >= SLF_STAGE_FRAGMENT ? SLF_FEATURE_SUBGROUPS
                                                            : SLF_FEATURE_VERTEX_SUBGROUPS;
@@ -81,10 +101,9 @@ static uint32_t write_capabilities(spirv_writer *w, spirv_section *out) {
     return features;
 }
 
-#define MODE(...) PUT(w, out, SpvOpExecutionMode, ID_MAIN, __VA_ARGS__)
+#define MODE(...) PUT(out, SpvOpExecutionMode, ID_MAIN, __VA_ARGS__)
 
-static void write_geometry_modes(spirv_writer *w, spirv_section *out,
-                                 const slf_execution *execution) {
+static void write_geometry_modes(spirv_section *out, const slf_execution *execution) {
     static const SpvExecutionMode inputs[] = {
         [SLF_PRIMITIVE_POINTS] = SpvExecutionModeInputPoints,
         [SLF_PRIMITIVE_LINES] = SpvExecutionModeInputLines,
@@ -101,8 +120,7 @@ static void write_geometry_modes(spirv_writer *w, spirv_section *out,
     MODE(SpvExecutionModeInvocations, MAX(execution->invocations, 1U));
 }
 
-static void write_tessellator_modes(spirv_writer *w, spirv_section *out,
-                                    const slf_execution *execution) {
+static void write_tessellator_modes(spirv_section *out, const slf_execution *execution) {
     MODE(execution->input_primitive == SLF_PRIMITIVE_LINES   ? SpvExecutionModeIsolines
          : execution->input_primitive == SLF_PRIMITIVE_QUADS ? SpvExecutionModeQuads
                                                              : SpvExecutionModeTriangles);
@@ -121,8 +139,8 @@ static void write_modes(spirv_writer *w, spirv_section *out) {
     case SLF_STAGE_TESSELLATION_CONTROL:
         MODE(SpvExecutionModeOutputVertices, execution->output_vertices);
         break;
-    case SLF_STAGE_TESSELLATION_EVALUATION: write_tessellator_modes(w, out, execution); break;
-    case SLF_STAGE_GEOMETRY: write_geometry_modes(w, out, execution); break;
+    case SLF_STAGE_TESSELLATION_EVALUATION: write_tessellator_modes(out, execution); break;
+    case SLF_STAGE_GEOMETRY: write_geometry_modes(out, execution); break;
     case SLF_STAGE_FRAGMENT: MODE(SpvExecutionModeOriginUpperLeft); break;
     case SLF_STAGE_COMPUTE: MODE(SpvExecutionModeLocalSize, size[0], size[1], size[2]); break;
     default: break;
@@ -145,13 +163,13 @@ static void write_modes(spirv_writer *w, spirv_section *out) {
 
 static void write_entry_point(spirv_writer *w, spirv_section *out) {
     _Static_assert((int)SLF_STAGE_COMPUTE == SpvExecutionModelGLCompute, "stages are SPIR-V's");
-    *begin_with_text(w, out, SpvOpExtInstImport, 1, "GLSL.std.450", 0) = ID_GLSL;
-    PUT(w, out, SpvOpMemoryModel,
+    *begin_with_text(out, SpvOpExtInstImport, 1, "GLSL.std.450", 0) = ID_GLSL;
+    PUT(out, SpvOpMemoryModel,
         bit_is_set(w->needs, NEED_ADDRESSES) ? SpvAddressingModelPhysicalStorageBuffer64
                                              : SpvAddressingModelLogical,
         SpvMemoryModelGLSL450);
     size_t count = length_of(&w->interface);
-    uint32_t *operands = begin_with_text(w, out, SpvOpEntryPoint, 2, "main", count);
+    uint32_t *operands = begin_with_text(out, SpvOpEntryPoint, 2, "main", count);
     operands[0] = w->module->stage;
     operands[1] = ID_MAIN;
     memcpy(out->next - count, w->interface.start, count * sizeof(uint32_t));
@@ -160,9 +178,9 @@ static void write_entry_point(spirv_writer *w, spirv_section *out) {
 
 // A decoration group would be a third the size, but it is deprecated, and crashes older validation
 // layers.
-static void write_exact_decorations(spirv_writer *w, spirv_section *out) {
-    uint32_t *words = spirv_extend(w, out, DECORATION_WORDS * length_of(&w->exact));
-    for (const spirv_id *id = w->exact.start, *end = w->exact.next; id < end; id++) {
+static void write_exact_decorations(const spirv_section *exact, spirv_section *out) {
+    uint32_t *words = spirv_extend(out, DECORATION_WORDS * length_of(exact));
+    for (const spirv_id *id = exact->start, *end = exact->next; id < end; id++) {
         *words++ = DECORATION_WORDS << SpvWordCountShift | SpvOpDecorate;
         *words++ = *id;
         *words++ = SpvDecorationNoContraction;
@@ -170,40 +188,43 @@ static void write_exact_decorations(spirv_writer *w, spirv_section *out) {
 }
 
 static void write_functions(spirv_writer *w) {
-    PUT(w, &w->globals, SpvOpTypeVoid, ID_VOID);
-    PUT(w, &w->globals, SpvOpTypeFunction, ID_MAIN_TYPE, ID_VOID);
+    PUT(&w->globals, SpvOpTypeVoid, ID_VOID);
+    PUT(&w->globals, SpvOpTypeFunction, ID_MAIN_TYPE, ID_VOID);
     STATEMENT(w, SpvOpFunction, ID_VOID, ID_MAIN, SpvFunctionControlMaskNone, ID_MAIN_TYPE);
     spirv_label(w, ID_FIRST_LABEL);
     slf_spirv_write_body(w);
-    spirv_begin(w, &w->body, SpvOpReturn, 0);
-    spirv_begin(w, &w->body, SpvOpFunctionEnd, 0);
+    spirv_begin(&w->body, SpvOpReturn, 0);
+    spirv_begin(&w->body, SpvOpFunctionEnd, 0);
     slf_spirv_write_routines(w);
 }
 
 // The body is most of the module, so it stays where it is, and the rest goes into the room that
 // was left in front of it. A body that has outgrown its place has none.
 static void assemble(spirv_writer *w, const uint32_t *room, slf_translation *translation) {
+    spirv_section fixed = new_section(w->context, FIXED_DECLARATION_WORDS);
+    slf_spirv_declare_fixed(w, &fixed);
     spirv_section head = new_section(w->context, HEAD_WORDS + length_of(&w->interface));
-    spirv_extend(w, &head, 5);
+    spirv_extend(&head, 5);
     translation->reflection.features = write_capabilities(w, &head);
     write_entry_point(w, &head);
     if (w->relaxed)
         w->exact.next = w->exact.start;
 
     size_t before = length_of(&head) + DECORATION_WORDS * length_of(&w->exact) +
-                    length_of(&w->decorations) + length_of(&w->globals);
+                    length_of(&w->decorations) + length_of(&fixed) + length_of(&w->globals);
     bool in_place = room && before <= (size_t)(w->body.start - room);
     spirv_section out =
         in_place ? (spirv_section){w->body.start - before, w->body.start - before, w->body.end}
                  : new_section(w->context, before + length_of(&w->body));
-    append(w, &out, &head);
-    write_exact_decorations(w, &out);
-    append(w, &out, &w->decorations);
-    append(w, &out, &w->globals);
+    append(&out, &head);
+    write_exact_decorations(&w->exact, &out);
+    append(&out, &w->decorations);
+    append(&out, &fixed);
+    append(&out, &w->globals);
     if (in_place)
         out.next = w->body.next;
     else
-        append(w, &out, &w->body);
+        append(&out, &w->body);
     if (w->next_id > MOST_IDS)
         slf_refuse(w->context, SLF_ERROR_LIMIT, "the program needs more ids than SPIR-V allows");
     memcpy(out.start, (uint32_t[]){SpvMagicNumber, SPIRV_1_3, 0, w->next_id, 0},
@@ -218,7 +239,7 @@ void slf_spirv_write(slf_context *context, const ir_module *module, slf_translat
     spirv_writer w = {
         .next_id = ID_FIRST_FREE,
         .view_count = 1,
-        .view_capacity = module->node_count,
+        .view_capacity = module->node_count + BATCH_NODES * MOST_VIEWS,
         .nodes = module->nodes,
         .live = module->live,
         .context = context,
@@ -232,11 +253,12 @@ void slf_spirv_write(slf_context *context, const ir_module *module, slf_translat
     w.outputs = w.inputs + module->inputs.count;
     w.resources = w.inputs + ports;
     size_t room_words = HEAD_WORDS + 40 * variables + 6 * nodes;
-    w.body = new_section(context, room_words + 512 + 12 * nodes);
+    w.body = new_section(context, room_words + 12 * nodes + BATCH_NODES * MOST_BODY_WORDS);
     const uint32_t *room = w.body.start,
                    *body = w.body.start = w.body.next = w.body.start + room_words;
-    w.globals = new_section(context, 256 + 16 * variables + 2 * nodes);
-    w.decorations = new_section(context, 24 * variables);
+    w.globals =
+        new_section(context, 16 * variables + 2 * nodes + 256 + BATCH_NODES * MOST_GLOBAL_WORDS);
+    w.decorations = new_section(context, 24 * variables + BATCH_NODES * MOST_DECORATION_WORDS);
     w.exact = new_section(context, 64 + nodes);
     w.interface = new_section(context, ports);
 

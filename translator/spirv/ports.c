@@ -105,7 +105,7 @@ static spirv_id declare_port(spirv_writer *w, const slf_port *port, SpvStorageCl
                           stage != SLF_STAGE_TESSELLATION_CONTROL && stage != SLF_STAGE_GEOMETRY;
     spirv_id variable =
         slf_spirv_variable(w, storage, type, starts_as_zero ? slf_spirv_null(w, type) : 0);
-    *spirv_extend(w, &w->interface, 1) = variable;
+    *spirv_extend(&w->interface, 1) = variable;
 
     bool must_be_flat = storage == SpvStorageClassInput && stage == SLF_STAGE_FRAGMENT &&
                         (scalar == SCALAR_SIGNED || scalar == SCALAR_UNSIGNED);
@@ -130,8 +130,8 @@ static spirv_id point_into(spirv_writer *w, const ir_node *node, const slf_port 
         return variable->id;
     spirv_id *pointer = &variable->pointers[!indices[2]];
     if (!*pointer)
-        *pointer = SHARED_TYPE(
-            w, SpvOpTypePointer, storage,
+        *pointer = slf_spirv_pointer_type(
+            w, storage,
             spirv_type(w, scalar_of_port(port), indices[2] ? IR_WORD : ir_port_type(port)));
     return spirv_put_result(w, &w->body, SpvOpAccessChain, *pointer, chain, length);
 }

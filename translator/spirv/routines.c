@@ -20,7 +20,7 @@ static parameters begin_routine(spirv_writer *w, spirv_id routine, spirv_id resu
 
 static void end_routine(spirv_writer *w, spirv_id result) {
     STATEMENT(w, SpvOpReturnValue, result);
-    spirv_begin(w, &w->body, SpvOpFunctionEnd, 0);
+    spirv_begin(&w->body, SpvOpFunctionEnd, 0);
 }
 
 // A NaN product of two numbers comes from zero and infinity. |a| >= -|b| says that both are numbers
@@ -82,6 +82,7 @@ static void write_cut_to_half(spirv_writer *w, uint32_t lanes) {
 }
 
 void slf_spirv_write_routines(spirv_writer *w) {
+    slf_spirv_make_room(w, COUNT_OF(w->routines) * COUNT_OF(w->routines[0]));
     for (uint32_t lanes = 1; lanes <= 4; lanes++) {
         if (w->routines[ROUTINE_DOT_PRODUCT][lanes - 1])
             write_dot_product(w, lanes);

@@ -6,8 +6,13 @@ typedef struct spirv_type {
     uint32_t at; // Of its declaration among the globals.
 } shared_type;
 
+typedef struct spirv_pointer_type {
+    SpvStorageClass storage;
+    spirv_id pointee, id;
+} pointer_type;
+
 spirv_id slf_spirv_own_type(spirv_writer *w, SpvOp op, const uint32_t *operands, size_t count) {
-    uint32_t *words = spirv_begin(w, &w->globals, op, count + 1);
+    uint32_t *words = spirv_begin(&w->globals, op, count + 1);
     for (size_t i = 0; i < count; i++)
         words[i + 1] = operands[i];
     return words[0] = w->next_id++;
@@ -30,39 +35,58 @@ spirv_id slf_spirv_shared_type(spirv_writer *w, SpvOp op, const uint32_t *operan
     return slf_spirv_own_type(w, op, operands, count);
 }
 
-spirv_id slf_spirv_declare_value_type(spirv_writer *w, spirv_scalar scalar, ir_type type) {
-    spirv_id id;
-    if (ir_lane_count(type) > 1) {
-        id = OWN_TYPE(w, SpvOpTypeVector, spirv_type(w, scalar, ir_width(type)),
-                      ir_lane_count(type));
-    } else if (type == IR_BOOLEAN) {
-        id = slf_spirv_own_type(w, SpvOpTypeBool, NULL, 0);
-    } else if (type == IR_WORD) {
-        id = scalar == SCALAR_FLOAT ? OWN_TYPE(w, SpvOpTypeFloat, 32)
-                                    : OWN_TYPE(w, SpvOpTypeInt, 32, scalar == SCALAR_SIGNED);
-    } else {
-        spirv_needs(w, scalar == SCALAR_FLOAT ? NEED_FLOAT64 : NEED_INT64);
-        id = scalar == SCALAR_FLOAT ? OWN_TYPE(w, SpvOpTypeFloat, 64)
-                                    : OWN_TYPE(w, SpvOpTypeInt, 64, 0);
-    }
-    return w->value_types[scalar][type / IR_LANE_STEP] = id;
+spirv_id slf_spirv_pointer_type(spirv_writer *w, SpvStorageClass storage, spirv_id pointee) {
+    for (uint32_t i = w->pointer_type_count; i--;)
+        if (w->pointer_types[i].pointee == pointee && w->pointer_types[i].storage == storage)
+            return w->pointer_types[i].id;
+    PUT(&w->globals, SpvOpTypePointer, w->next_id, storage, pointee);
+    *PUSH(w->context, w->pointer_types, w->pointer_type_count, w->pointer_type_capacity) =
+        (pointer_type){storage, pointee, w->next_id};
+    return w->next_id++;
 }
 
-spirv_id slf_spirv_declare_unsigned(spirv_writer *w, uint32_t value) {
-    spirv_id id = GLOBAL(w, SpvOpConstant, spirv_type(w, SCALAR_UNSIGNED, IR_WORD), value);
-    if (value < SMALL_CONSTANTS)
-        w->small_constants[value] = id;
-    return id;
+static void declare_scalar_type(spirv_writer *w, spirv_section *out, spirv_scalar scalar,
+                                ir_type width) {
+    spirv_id id = spirv_type(w, scalar, width);
+    uint32_t bits = width == IR_DOUBLE ? 64 : 32;
+    if (scalar == SCALAR_BOOLEAN)
+        PUT(out, SpvOpTypeBool, id);
+    else if (scalar == SCALAR_FLOAT)
+        PUT(out, SpvOpTypeFloat, id, bits);
+    else
+        PUT(out, SpvOpTypeInt, id, bits, scalar == SCALAR_SIGNED);
+    if (width == IR_DOUBLE)
+        spirv_needs(w, scalar == SCALAR_FLOAT ? NEED_FLOAT64 : NEED_INT64);
+}
+
+void slf_spirv_declare_fixed(spirv_writer *w, spirv_section *out) {
+    for (uint32_t first = 0; first < VALUE_TYPES; first += 4) {
+        if (!load_le32(&w->uses_type[first]))
+            continue;
+        declare_scalar_type(w, out, (spirv_scalar)(first / TYPES_OF_SCALAR + 1),
+                            first % TYPES_OF_SCALAR * IR_LANE_STEP);
+        for (uint32_t more = 1; more < 4; more++)
+            if (w->uses_type[first + more])
+                PUT(out, SpvOpTypeVector, ID_FIRST_TYPE + first + more, ID_FIRST_TYPE + first,
+                    1 + more);
+    }
+    spirv_id type = spirv_type(w, SCALAR_UNSIGNED, IR_WORD);
+    for (uint32_t first = 0; first < SMALL_NUMBERS; first += 64) {
+        for (uint64_t left = w->uses_number[first / 64]; left; left &= left - 1) {
+            uint32_t value = first + lowest_bit(left);
+            PUT(out, SpvOpConstant, type, ID_FIRST_NUMBER + value, value);
+        }
+    }
 }
 
 spirv_id slf_spirv_null(spirv_writer *w, spirv_id type) {
-    PUT(w, &w->globals, SpvOpConstantNull, type, w->next_id);
+    PUT(&w->globals, SpvOpConstantNull, type, w->next_id);
     return w->next_id++;
 }
 
 spirv_id slf_spirv_variable(spirv_writer *w, SpvStorageClass storage, spirv_id type,
                             spirv_id initial) {
-    spirv_id pointer = SHARED_TYPE(w, SpvOpTypePointer, storage, type);
+    spirv_id pointer = slf_spirv_pointer_type(w, storage, type);
     return initial ? GLOBAL(w, SpvOpVariable, pointer, storage, initial)
                    : GLOBAL(w, SpvOpVariable, pointer, storage);
 }

@@ -10,9 +10,6 @@
 
 typedef uint32_t spirv_id;
 
-// Ids that every module has.
-enum { ID_GLSL = 1, ID_VOID, ID_MAIN_TYPE, ID_MAIN, ID_FIRST_LABEL, ID_FIRST_FREE };
-
 // The scalar type that a SPIR-V value has. The IR's words have none, so each is written as what
 // its operation gives, and cast where another operation wants something else.
 typedef enum spirv_scalar {
@@ -23,6 +20,24 @@ typedef enum spirv_scalar {
     SCALAR_BOOLEAN,
     SCALAR_COUNT
 } spirv_scalar;
+
+// Value types and small unsigned constants have fixed ids too, and are declared last if used.
+enum {
+    TYPES_OF_SCALAR = 16,
+    VALUE_TYPES = (SCALAR_COUNT - 1) * TYPES_OF_SCALAR,
+    SMALL_NUMBERS = 256
+};
+
+enum {
+    ID_GLSL = 1,
+    ID_VOID,
+    ID_MAIN_TYPE,
+    ID_MAIN,
+    ID_FIRST_LABEL,
+    ID_FIRST_TYPE,
+    ID_FIRST_NUMBER = ID_FIRST_TYPE + VALUE_TYPES,
+    ID_FIRST_FREE = ID_FIRST_NUMBER + SMALL_NUMBERS
+};
 
 static inline spirv_scalar scalar_of_number(uint32_t number_class) {
     return (spirv_scalar)(SCALAR_FLOAT + number_class);
@@ -90,7 +105,7 @@ typedef struct spirv_section {
 
 // A node's `written` is its id above its scalar type, or zero. For an IF, ELSE or LOOP it says only
 // that the construct has closed.
-enum { SCALAR_BITS = 3 };
+enum { SCALAR_BITS = 8 };
 
 static inline spirv_id written_id(const ir_node *node) {
     return node->written >> SCALAR_BITS;
@@ -100,10 +115,10 @@ static inline spirv_scalar written_scalar(const ir_node *node) {
     return (spirv_scalar)bit_field(node->written, 0, SCALAR_BITS);
 }
 
-// A lane, a cast or a vector that was made where it was needed.
+// A part, a cast or a vector that was made where it was needed.
 typedef struct spirv_view {
     uint32_t next; // The node's next view, or 0.
-    uint32_t key;  // The scalar type and the lane.
+    uint32_t key;  // The scalar type, above the reference's low bits.
     spirv_id id;
     uint32_t arm; // It exists while this construct is open.
 } spirv_view;
@@ -124,15 +139,14 @@ typedef enum spirv_routine {
     ROUTINE_COUNT
 } spirv_routine;
 
-enum { SMALL_CONSTANTS = 32 };
-
 typedef struct spirv_writer {
     spirv_section body;
     spirv_id next_id;
     ir_node *nodes;
     const uint8_t *live;
-    spirv_id value_types[SCALAR_COUNT][16]; // By scalar and IR type.
-    spirv_section exact;                    // The ids that may not be fused or reordered.
+    bool uses_type[VALUE_TYPES];
+    uint64_t uses_number[SMALL_NUMBERS / 64];
+    spirv_section exact; // The ids that may not be fused or reordered.
     spirv_section decorations, globals, interface;
 
     slf_context *context;
@@ -153,7 +167,8 @@ typedef struct spirv_writer {
 
     struct spirv_type *types;
     uint32_t type_count, type_capacity;
-    spirv_id small_constants[SMALL_CONSTANTS];
+    struct spirv_pointer_type *pointer_types;
+    uint32_t pointer_type_count, pointer_type_capacity;
     spirv_id routines[ROUTINE_COUNT][4]; // By lanes; 0 until one is called.
 } spirv_writer;
 
@@ -163,34 +178,33 @@ static inline void spirv_needs(spirv_writer *w, spirv_need need) {
 
 // Words
 
-void slf_spirv_grow(spirv_writer *w, spirv_section *section, size_t words);
+// Nothing that adds a word or a view checks for room. Instead this is called ahead of each batch of
+// nodes, and allows for the most that any node can take.
+enum { BATCH_NODES = 32 };
+void slf_spirv_make_room(spirv_writer *w, size_t nodes);
 
-// Room for `count` words. The pointer is good until the section gets more.
-ALWAYS_INLINE uint32_t *spirv_extend(spirv_writer *w, spirv_section *section, size_t count) {
-    if (UNLIKELY(section->next + count > section->end))
-        slf_spirv_grow(w, section, count);
+ALWAYS_INLINE uint32_t *spirv_extend(spirv_section *section, size_t count) {
     uint32_t *words = section->next;
     section->next += count;
     return words;
 }
 
 // Starts an instruction, and returns where its operands go.
-ALWAYS_INLINE uint32_t *spirv_begin(spirv_writer *w, spirv_section *section, SpvOp op,
-                                    size_t operand_count) {
-    uint32_t *words = spirv_extend(w, section, operand_count + 1);
+ALWAYS_INLINE uint32_t *spirv_begin(spirv_section *section, SpvOp op, size_t operand_count) {
+    uint32_t *words = spirv_extend(section, operand_count + 1);
     words[0] = (uint32_t)(operand_count + 1) << SpvWordCountShift | (uint32_t)op;
     return words + 1;
 }
 
-ALWAYS_INLINE void spirv_put(spirv_writer *w, spirv_section *section, SpvOp op,
-                             const uint32_t *operands, size_t count) {
-    memcpy(spirv_begin(w, section, op, count), operands, count * sizeof *operands);
+ALWAYS_INLINE void spirv_put(spirv_section *section, SpvOp op, const uint32_t *operands,
+                             size_t count) {
+    memcpy(spirv_begin(section, op, count), operands, count * sizeof *operands);
 }
 
 ALWAYS_INLINE spirv_id spirv_put_result(spirv_writer *w, spirv_section *section, SpvOp op,
                                         spirv_id type, const uint32_t *operands, size_t count) {
     spirv_id id = w->next_id++;
-    uint32_t *words = spirv_begin(w, section, op, count + 2);
+    uint32_t *words = spirv_begin(section, op, count + 2);
     words[0] = type;
     words[1] = id;
     memcpy(words + 2, operands, count * sizeof *operands);
@@ -200,9 +214,9 @@ ALWAYS_INLINE spirv_id spirv_put_result(spirv_writer *w, spirv_section *section,
 // As with the builder, at most one argument of these may itself write something.
 #define WORDS(...) \
     (const uint32_t[]){__VA_ARGS__}, sizeof((const uint32_t[]){__VA_ARGS__}) / sizeof(uint32_t)
-#define PUT(w, section, op, ...) spirv_put(w, section, op, WORDS(__VA_ARGS__))
-#define STATEMENT(w, op, ...) PUT(w, &(w)->body, op, __VA_ARGS__)
-#define DECORATE(w, ...) PUT(w, &(w)->decorations, SpvOpDecorate, __VA_ARGS__)
+#define PUT(section, op, ...) spirv_put(section, op, WORDS(__VA_ARGS__))
+#define STATEMENT(w, op, ...) PUT(&(w)->body, op, __VA_ARGS__)
+#define DECORATE(w, ...) PUT(&(w)->decorations, SpvOpDecorate, __VA_ARGS__)
 #define RESULT(w, op, type, ...) spirv_put_result(w, &(w)->body, op, type, WORDS(__VA_ARGS__))
 #define GLOBAL(w, op, type, ...) spirv_put_result(w, &(w)->globals, op, type, WORDS(__VA_ARGS__))
 
@@ -217,12 +231,25 @@ static inline spirv_id spirv_exact(spirv_writer *w, spirv_id id) {
 
 // Types and constants (types.c)
 
-spirv_id slf_spirv_declare_value_type(spirv_writer *w, spirv_scalar scalar, ir_type type);
-
 ALWAYS_INLINE spirv_id spirv_type(spirv_writer *w, spirv_scalar scalar, ir_type type) {
-    spirv_id id = w->value_types[scalar][type / IR_LANE_STEP];
-    return UNLIKELY(!id) ? slf_spirv_declare_value_type(w, scalar, type) : id;
+    uint32_t number = (scalar - 1U) * TYPES_OF_SCALAR + type / IR_LANE_STEP;
+    w->uses_type[number] = true;
+    return ID_FIRST_TYPE + number;
 }
+
+ALWAYS_INLINE spirv_id spirv_unsigned(spirv_writer *w, uint32_t value) {
+    spirv_id type = spirv_type(w, SCALAR_UNSIGNED, IR_WORD);
+    if (value >= SMALL_NUMBERS)
+        return GLOBAL(w, SpvOpConstant, type, value);
+    w->uses_number[value / 64] |= UINT64_C(1) << value % 64;
+    return ID_FIRST_NUMBER + value;
+}
+
+// Declares those with fixed ids, in at most FIXED_DECLARATION_WORDS.
+enum { FIXED_DECLARATION_WORDS = 4 * (VALUE_TYPES + SMALL_NUMBERS) };
+void slf_spirv_declare_fixed(spirv_writer *w, spirv_section *out);
+
+spirv_id slf_spirv_pointer_type(spirv_writer *w, SpvStorageClass storage, spirv_id pointee);
 
 // Declares a type, or finds it again.
 spirv_id slf_spirv_shared_type(spirv_writer *w, SpvOp op, const uint32_t *operands, size_t count);
@@ -231,14 +258,6 @@ spirv_id slf_spirv_shared_type(spirv_writer *w, SpvOp op, const uint32_t *operan
 // Declares a type that is equal to no other, as one with decorations must be.
 spirv_id slf_spirv_own_type(spirv_writer *w, SpvOp op, const uint32_t *operands, size_t count);
 #define OWN_TYPE(w, op, ...) slf_spirv_own_type(w, op, WORDS(__VA_ARGS__))
-
-spirv_id slf_spirv_declare_unsigned(spirv_writer *w, uint32_t value);
-
-static inline spirv_id spirv_unsigned(spirv_writer *w, uint32_t value) {
-    return value < SMALL_CONSTANTS && w->small_constants[value]
-               ? w->small_constants[value]
-               : slf_spirv_declare_unsigned(w, value);
-}
 
 spirv_id slf_spirv_null(spirv_writer *w, spirv_id type);
 
@@ -252,19 +271,27 @@ spirv_id slf_spirv_convert(spirv_writer *w, ir_ref ref, spirv_scalar scalar);
 
 // The value as that scalar type, here and now.
 ALWAYS_INLINE spirv_id spirv_operand(spirv_writer *w, ir_ref ref, spirv_scalar scalar) {
-    uint32_t written = w->nodes[ir_index(ref)].written ^ scalar;
-    if ((written | (ref & IR_REF_IS_LANE)) % (1 << SCALAR_BITS))
+    const ir_node *node = &w->nodes[ir_index(ref)];
+    if (ref & IR_REF_PART || written_scalar(node) != scalar)
         return slf_spirv_convert(w, ref, scalar);
-    return written >> SCALAR_BITS;
+    return written_id(node);
 }
 
 static inline void spirv_define(spirv_writer *w, uint32_t index, spirv_scalar scalar, spirv_id id) {
     w->nodes[index].written = id << SCALAR_BITS | scalar;
 }
 
-// For a vector of which only one lane is ever written.
-void slf_spirv_define_lane(spirv_writer *w, uint32_t index, uint32_t lane, spirv_scalar scalar,
-                           spirv_id id);
+static inline uint32_t spirv_view_key(ir_ref ref, spirv_scalar scalar) {
+    return (ref & 0xff) | (uint32_t)scalar << 8;
+}
+
+// Keeps the value for later users, for as long as `arm` is open.
+ALWAYS_INLINE spirv_id spirv_add_view(spirv_writer *w, ir_node *node, ir_ref ref,
+                                      spirv_scalar scalar, uint32_t arm, spirv_id id) {
+    w->views[w->view_count] = (spirv_view){node->first_view, spirv_view_key(ref, scalar), id, arm};
+    node->first_view = w->view_count++;
+    return id;
+}
 
 // The scalar type in which a choice between the two needs the fewest casts.
 spirv_scalar slf_spirv_common_scalar(const spirv_writer *w, ir_ref a, ir_ref b);
@@ -280,7 +307,7 @@ void slf_spirv_write_body(spirv_writer *w);
 void slf_spirv_write_routines(spirv_writer *w);
 void slf_spirv_write_control(spirv_writer *w, uint32_t index);
 void slf_spirv_write_port_access(spirv_writer *w, uint32_t index);
-void slf_spirv_write_uniform(spirv_writer *w, uint32_t index);
+void slf_spirv_write_uniform(spirv_writer *w, ir_node *node, uint32_t live);
 void slf_spirv_write_memory_access(spirv_writer *w, uint32_t index);
 void slf_spirv_write_image_access(spirv_writer *w, uint32_t index);
 void slf_spirv_write_cooperation(spirv_writer *w, uint32_t index);

@@ -15,8 +15,7 @@ typedef struct example {
 
 // A boolean result is written as 0 or 1.
 static ir_ref apply(ir_builder *ir, ir_op op, const ir_ref in[4]) {
-    const ir_op_info *info = &slf_ir_ops[op];
-    ir_ref result = ir_lanewise(ir, op, info->reads, info->gives, in[0], in[1], in[2], in[3]);
+    ir_ref result = lanewise(ir, op, in);
     return ir_width(result) == IR_BOOLEAN ? ir_select(ir, result, ir_word(ir, 1), IR_ZERO) : result;
 }
 
@@ -92,9 +91,8 @@ static void build_random_formula(ir_builder *ir, void *user) {
         for (uint32_t i = 0; i < info->operand_count; i++)
             in[i] = info->reads == IR_KIND_BOOLEAN ? truths[random_below(&seed, 2)]
                                                    : words[random_below(&seed, WORDS)];
-        ir_ref result = op == IR_SELECT ? ir_select(ir, truths[0], in[1], in[2])
-                                        : ir_lanewise(ir, op, info->reads, info->gives, in[0],
-                                                      in[1], in[2], in[3]);
+        ir_ref result =
+            op == IR_SELECT ? ir_select(ir, truths[0], in[1], in[2]) : lanewise(ir, op, in);
         uint32_t slot = random_below(&seed, WORDS);
         *(ir_width(result) == IR_BOOLEAN ? &truths[slot % 2] : &words[slot]) = result;
     }

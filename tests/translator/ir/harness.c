@@ -52,6 +52,17 @@ void output_word(ir_builder *ir, uint8_t location, ir_ref word) {
     ir_store_output(ir, slf_ir_declare_output(ir, word_port(location)), word);
 }
 
+ir_ref lanewise(ir_builder *ir, ir_op op, const ir_ref in[4]) {
+    ir_ref a = in[0], b = in[1], c = in[2], d = in[3];
+    switch (op) {
+#define X(NAME, name, count, ...) \
+    case IR_##NAME: return ir_##name(ir, IR_OPERANDS_##count);
+        IR_LANEWISE_OPERATIONS(X)
+#undef X
+    default: return IR_NONE;
+    }
+}
+
 typedef struct walker {
     const ir_module *module;
     ir_value *values, *incoming;
@@ -59,7 +70,8 @@ typedef struct walker {
 
 static ir_value value_of(const walker *w, ir_ref ref) {
     ir_value value = w->values[ir_index(ref)];
-    return ir_is_lane(ref) ? (ir_value){{value.lanes[ref & IR_REF_LANE]}} : value;
+    uint32_t one = value.lanes[ir_is_lane(ref) ? ref & IR_REF_LANE : 0];
+    return ref & IR_REF_PART && ir_is_splat(ref) ? (ir_value){{one, one, one, one}} : value;
 }
 
 // All phis of a construct take their values at once.

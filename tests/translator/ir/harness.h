@@ -26,6 +26,9 @@ void harness_release(harness *h);
 ir_ref input_word(ir_builder *ir, uint8_t location);
 void output_word(ir_builder *ir, uint8_t location, ir_ref word);
 
+// Calls the builder's function for that operation.
+ir_ref lanewise(ir_builder *ir, ir_op op, const ir_ref in[4]);
+
 // False if the invocation was stopped.
 bool harness_run(const harness *h, const uint32_t inputs[HARNESS_PORTS],
                  uint32_t outputs[HARNESS_PORTS]);

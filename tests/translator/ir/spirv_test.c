@@ -28,7 +28,7 @@ static void build_lanewise(ir_builder *ir, void *user) {
         value = ir_is_nan(ir, value);
     for (uint32_t i = 0; i < info->operand_count; i++)
         in[i] = use->op == IR_NARROW ? ir_widen(ir, value) : value;
-    output_any(ir, ir_lanewise(ir, use->op, info->reads, info->gives, in[0], in[1], in[2], in[3]));
+    output_any(ir, lanewise(ir, use->op, in));
 }
 
 TEST(every_lanewise_operation_is_valid_at_every_width) {
@@ -72,7 +72,7 @@ static void build_texture_operation(ir_builder *ir, void *user) {
     ir_ref handle = texture_handle(ir, resource, use->variant & 1);
     ir_ref axes = input_vector(ir, ir_axis_count(dimension)), scalar = input_vector(ir, 1);
     ir_ref place = input_vector(ir, ir_axis_count(dimension) + layered);
-    ir_ref offset = ir_splat(ir, ir_word(ir, UINT32_MAX), ir_axis_count(dimension));
+    ir_ref offset = ir_splat(ir_word(ir, UINT32_MAX), ir_axis_count(dimension));
     ir_texture_access access = {
         .op = op,
         .resource = handle,

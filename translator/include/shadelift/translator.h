@@ -38,7 +38,7 @@ enum {
     SLF_FEATURE_DRAW_PARAMETERS = 1 << 20,
     SLF_FEATURE_SAMPLE_SHADING = 1 << 21,
     SLF_FEATURE_CUBE_ARRAYS = 1 << 22,
-    SLF_FEATURE_GATHER_OFFSETS = 1 << 23, // shaderImageGatherExtended
+    SLF_FEATURE_GATHER_OFFSETS = 1 << 23, // shaderImageGatherExtended, from -32 to 31
     SLF_FEATURE_MINIMUM_LOD = 1 << 24,    // shaderResourceMinLod
     SLF_FEATURE_UNFORMATTED_IMAGE_READS = 1 << 25,
     SLF_FEATURE_UNFORMATTED_IMAGE_WRITES = 1 << 26,
