@@ -5,7 +5,7 @@
 #include "runtime/formats/kernels.h"
 #include "runtime/formats/table.h"
 
-enum { MAX_SAMPLES_LOG2 = 4, MAX_BLOCK_LOG2 = 5, MAX_ROW_ALIGNMENT_LOG2 = 7, CUBE_FACES = 6 };
+enum { MAX_BLOCK_LOG2 = 5, MAX_ROW_ALIGNMENT_LOG2 = 7 };
 
 enum { LARGEST_OVERLAPPING = 64 << 20 };
 

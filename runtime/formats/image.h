@@ -6,6 +6,8 @@
 
 #include <shadelift/formats.h>
 
+enum { CUBE_FACES = 6, MAX_SAMPLES_LOG2 = 4 };
+
 // How far apart the parts of a plane lie, in bytes.
 typedef struct plane_strides {
     uint64_t row;   // Of one row, one row of tiles, or one row of blocks of GOBs.

@@ -2,11 +2,7 @@
 #include "runtime/vulkan/renderer.h"
 #include "runtime/vulkan/transfer.h"
 
-static slf_status check_alive(slf_vulkan *vk) {
-    if (vk->batches.failure.status != SLF_OK)
-        vk->error = vk->batches.failure;
-    return vk->batches.failure.status;
-}
+enum { DEFAULT_PIPELINE_BUDGET = 256 << 20, LARGEST_KEPT_SCRATCH = 32 << 20 };
 
 static slf_status reported(slf_vulkan *vk, slf_status status, slf_error *error) {
     if (status != SLF_OK) {
@@ -26,10 +22,8 @@ static void detach(void *self) {
     slf_vk_destroy_textures(vk);
     slf_vk_discard(vk, (garbage *)vk->queries.positions);
     slf_vk_destroy_batches(vk);
-    slf_vk_destroy_samplers(vk);
     slf_vk_destroy_pages(vk, vk->memory.shared_pages);
-    slf_vk_release_interned(&vk->descriptors.sets, &vk->allocator);
-    slf_vk_release_interned(&vk->geometry.plans, &vk->allocator);
+    slf_vk_release_interned(vk, &vk->descriptors.sets);
     slf_release(&vk->allocator, vk->descriptors.writes.items);
     slf_release(&vk->allocator, vk->descriptors.pool_elements.items);
     for (size_t i = 0; i < COUNT_OF(vk->scratch); i++)
@@ -46,10 +40,10 @@ static slf_status attach(void *self, const slf_attachment *attachment, slf_error
         vk->scratch[i].allocator = vk->allocator;
     const slf_vulkan_features *enabled = &vk->device->enabled;
     vk->draw.has_any_depth_range = slf_vk_has_extension(enabled, "VK_EXT_depth_range_unrestricted");
-    vk->draw.is_portability_subset = slf_vk_has_extension(enabled, "VK_KHR_portability_subset");
     vk->descriptors.alignment = MAX(MAX(limits_of(vk)->minUniformBufferOffsetAlignment,
                                         limits_of(vk)->minStorageBufferOffsetAlignment),
                                     16);
+    slf_vk_start_textures(vk);
     slf_status status = slf_vk_start_batches(vk);
     if (status == SLF_OK)
         status = slf_vk_start_pipelines(vk);
@@ -59,20 +53,28 @@ static slf_status attach(void *self, const slf_attachment *attachment, slf_error
 }
 
 // Between events nothing is held, so this is where things are evicted and batches started.
-static slf_status tidy(slf_vulkan *vk) {
-    TRY(check_alive(vk));
-    if (!vk->has_grown && !batch_is_full(vk->batches.open))
-        return SLF_OK;
-    vk->has_grown = false;
+static NEVER_INLINE slf_status tidy(slf_vulkan *vk) {
+    TRY(slf_vk_check_alive(vk));
+    for (size_t i = 0; i < COUNT_OF(vk->scratch); i++)
+        if (vk->scratch[i].capacity > LARGEST_KEPT_SCRATCH)
+            slf_buffer_release(&vk->scratch[i]);
     TRY(slf_vk_tidy_samplers(vk));
-    return slf_vk_tidy(vk);
+    TRY(slf_vk_tidy_pipelines(vk));
+    TRY(slf_vk_tidy_resources(vk));
+    uint64_t ticket;
+    if (batch_is_full(vk->batches.open))
+        TRY(slf_vk_submit(vk, &ticket));
+    vk->needs_tidying = false;
+    return SLF_OK;
 }
 
 static slf_status perform(slf_vulkan *vk, slf_event event) {
     // An eviction could land the signal that a count belongs to, before the count is queued.
-    TRY(event.kind == SLF_EVENT_COUNT ? check_alive(vk) : tidy(vk));
+    if (UNLIKELY(vk->needs_tidying))
+        TRY(event.kind == SLF_EVENT_COUNT ? slf_vk_check_alive(vk) : tidy(vk));
+    if (event.kind == SLF_EVENT_DRAW)
+        return slf_vk_draw(vk, event.draw);
     switch (event.kind) {
-    case SLF_EVENT_DRAW: return slf_vk_draw(vk, event.draw);
     case SLF_EVENT_COUNT: return slf_vk_count(vk, event.count);
     case SLF_EVENT_SEEK_FEEDBACK: return slf_vk_seek_feedback(vk, event.seek);
     case SLF_EVENT_PRESENT: return slf_vk_present(vk, event.frame);
@@ -92,7 +94,8 @@ static slf_status execute(void *self, slf_event event, slf_error *error) {
 static slf_status consider(slf_vulkan *vk, slf_event event, bool *taken) {
     if (event.kind == SLF_EVENT_UPLOAD || event.kind == SLF_EVENT_COPY)
         return SLF_OK;
-    TRY(tidy(vk));
+    if (vk->needs_tidying)
+        TRY(tidy(vk));
     switch (event.kind) {
     case SLF_EVENT_FILL: return slf_vk_offer_fill(vk, event.fill, taken);
     case SLF_EVENT_COPY_IMAGE: return slf_vk_offer_image_copy(vk, event.image_copy, taken);
@@ -116,19 +119,19 @@ static void prepare(void *self, const slf_shader *shader) {
 }
 
 static slf_status write_back(void *self, slf_mirror *mirror, slf_error *error) {
-    slf_status status = check_alive(self);
+    slf_status status = slf_vk_check_alive(self);
     return reported(self, status == SLF_OK ? slf_vk_write_back(self, mirror->owner) : status,
                     error);
 }
 
 static slf_status submit(void *self, uint64_t *ticket, slf_error *error) {
-    slf_status status = check_alive(self);
+    slf_status status = slf_vk_check_alive(self);
     return reported(self, status == SLF_OK ? slf_vk_submit(self, ticket) : status, error);
 }
 
 static slf_status wait(void *self, uint64_t ticket, uint64_t nanoseconds, bool *finished,
                        slf_error *error) {
-    slf_status status = check_alive(self);
+    slf_status status = slf_vk_check_alive(self);
     return reported(
         self, status == SLF_OK ? slf_vk_wait(self, ticket, nanoseconds, finished) : status, error);
 }
@@ -145,8 +148,9 @@ slf_status slf_vulkan_create(slf_vulkan_device *device, const slf_vulkan_options
     vk->device = device;
     vk->allocator = allocator_or_default(options->allocator);
     vk->options = *options;
-    if (!options->memory_budget)
-        vk->options.memory_budget = slf_vk_default_budget(device);
+    vk->options.memory_budget = slf_vk_memory_budget(device, options->memory_budget);
+    if (!options->pipeline_budget)
+        vk->options.pipeline_budget = DEFAULT_PIPELINE_BUDGET;
     vk->backend = (slf_backend){.self = vk,
                                 .missing_features = device->missing_features,
                                 .attach = attach,

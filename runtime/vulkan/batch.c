@@ -21,6 +21,7 @@ VkCommandBuffer slf_vk_after_barrier(slf_vulkan *vk) {
     slf_vk_end_pass(vk);
     barrier(vk, open->commands, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT);
     open->has_commands = true;
+    count_command(vk);
     return open->commands;
 }
 
@@ -45,7 +46,8 @@ slf_status slf_vk_stage_in_new_page(slf_vulkan *vk, uint64_t size, staging *resu
     page->next = open->pages;
     open->pages = page;
     open->page_used = size;
-    open->staged_bytes += page->size;
+    open->held_bytes += page->size;
+    vk->needs_tidying = true;
     *result = (staging){page->mapped, page->buffer, 0};
     return SLF_OK;
 }
@@ -82,7 +84,8 @@ static void recycle(slf_vulkan *vk, batch *finished) {
     keep_spare_pages(vk, finished->pages);
     slf_vk_reset_descriptor_pools(vk, &finished->descriptor_pools);
     finished->pages = NULL;
-    finished->page_used = finished->staged_bytes = finished->landings.count = finished->draws = 0;
+    finished->page_used = finished->held_bytes = finished->landings.count = 0;
+    finished->command_count = 0;
     finished->has_prologue = finished->has_commands = false;
     finished->next = vk->batches.spare;
     vk->batches.spare = finished;
@@ -120,14 +123,18 @@ static slf_status begin_spare(slf_vulkan *vk) {
     return slf_vk_check(vk->api.vkBeginCommandBuffer(next->commands, &once), doing, &vk->error);
 }
 
+static void forget_recording(slf_vulkan *vk) {
+    slf_vk_sweep_interned(vk, &vk->descriptors.sets, UINT64_MAX);
+    vk->forgotten = SLF_CHANGED_ALL;
+}
+
 static void open_spare(slf_vulkan *vk, uint64_t ticket) {
     batch_state *batches = &vk->batches;
     batches->open = batches->spare;
     batches->spare = batches->open->next;
     batches->open->next = NULL;
     batches->open->ticket = ticket;
-    slf_vk_clear_interned(&vk->descriptors.sets);
-    vk->forgotten = SLF_CHANGED_ALL;
+    forget_recording(vk);
 }
 
 slf_status slf_vk_start_batches(slf_vulkan *vk) {
@@ -145,9 +152,17 @@ slf_status slf_vk_start_batches(slf_vulkan *vk) {
 
 static slf_status check_for_good(slf_vulkan *vk, VkResult result, const char *doing) {
     slf_status status = slf_vk_check(result, doing, &vk->error);
-    if (status != SLF_OK)
+    if (status != SLF_OK) {
         vk->batches.failure = vk->error;
+        vk->needs_tidying = true;
+    }
     return status;
+}
+
+slf_status slf_vk_check_alive(slf_vulkan *vk) {
+    if (vk->batches.failure.status != SLF_OK)
+        vk->error = vk->batches.failure;
+    return vk->batches.failure.status;
 }
 
 static VkResult wait_for_timeline(const slf_vulkan *vk, uint64_t ticket, uint64_t nanoseconds) {
@@ -242,8 +257,10 @@ slf_status slf_vk_wait(slf_vulkan *vk, uint64_t ticket, uint64_t nanoseconds, bo
 
 slf_status slf_vk_drain(slf_vulkan *vk) {
     uint64_t ticket;
+    TRY(slf_vk_check_alive(vk));
     TRY(slf_vk_submit(vk, &ticket));
     TRY(check_for_good(vk, wait_for_timeline(vk, ticket, UINT64_MAX), "waiting for it"));
+    forget_recording(vk);
     return retire(vk, ticket, false);
 }
 

@@ -37,9 +37,10 @@ typedef struct batch {
     VkCommandPool pool;
     VkCommandBuffer prologue, commands;
     bool has_prologue, has_commands;
-    uint32_t draws;
+    uint32_t command_count;
     memory_page *pages; // The first is being filled.
-    uint64_t page_used, staged_bytes;
+    uint64_t page_used;
+    uint64_t held_bytes; // In its pages and descriptor pools.
     garbage *garbage;
     LIST(landing) landings;
     descriptor_pools descriptor_pools;
@@ -60,6 +61,9 @@ slf_status slf_vk_start_batches(slf_vulkan *vk);
 void slf_vk_stop_batches(slf_vulkan *vk);
 void slf_vk_destroy_batches(slf_vulkan *vk);
 
+// Fails again if a batch ever did.
+slf_status slf_vk_check_alive(slf_vulkan *vk);
+
 // Ends the pass, and makes all earlier work visible to the next command.
 VkCommandBuffer slf_vk_after_barrier(slf_vulkan *vk);
 VkCommandBuffer slf_vk_prologue(slf_vulkan *vk);
@@ -70,13 +74,14 @@ void slf_vk_discard(slf_vulkan *vk, garbage *item);
 // Submits the open batch, unless it is empty, and gives the last ticket that was submitted.
 slf_status slf_vk_submit(slf_vulkan *vk, uint64_t *ticket);
 slf_status slf_vk_wait(slf_vulkan *vk, uint64_t ticket, uint64_t nanoseconds, bool *finished);
-// Runs all work so far to its end, but lands nothing.
+// Runs all work so far to its end, but lands nothing. No recorded state or set outlasts it.
 slf_status slf_vk_drain(slf_vulkan *vk);
+
+enum { MOST_COMMANDS = 2048, MOST_HELD_BYTES = 32 << 20 };
 
 // Whether the open batch is large enough to be worth starting.
 static inline bool batch_is_full(const batch *open) {
-    enum { MOST_DRAWS = 2048, MOST_STAGED_BYTES = 32 << 20 };
-    return open->draws >= MOST_DRAWS || open->staged_bytes >= MOST_STAGED_BYTES;
+    return open->command_count >= MOST_COMMANDS || open->held_bytes >= MOST_HELD_BYTES;
 }
 
 #endif

@@ -57,9 +57,10 @@ slf_status slf_vk_view_texels(slf_vulkan *vk, buffer_storage *storage, VkFormat 
 
 slf_status slf_vk_add_buffer(slf_vulkan *vk, const buffer_key *key, uint64_t guest_size,
                              guest_buffer **buffer) {
+    const slf_range range = {key->address, guest_size};
     resource *item;
-    TRY(slf_vk_add_resource(vk, RESOURCE_BUFFER, place_of(*key),
-                            (slf_range){key->address, guest_size}, sizeof **buffer, &item));
+    TRY(slf_vk_check_range(vk, range));
+    TRY(slf_vk_add_resource(vk, RESOURCE_BUFFER, place_of(*key), range, sizeof **buffer, &item));
     *buffer = (guest_buffer *)item;
     (*buffer)->key = *key;
     return SLF_OK;
@@ -88,7 +89,7 @@ static void copy(const slf_vulkan *vk, VkCommandBuffer commands, VkBuffer from,
 slf_status slf_vk_refill_buffer(slf_vulkan *vk, guest_buffer *buffer, uint64_t size,
                                 uint8_t **bytes) {
     staging source;
-    TRY(stage(vk, MAX(size, 1), 16, &source));
+    TRY(take_staging(vk, MAX(size, 1), 16, &source));
     TRY(replace_storage(vk, buffer, size));
     copy(vk, slf_vk_prologue(vk), source.buffer, source.offset, buffer->storage->slice);
     buffer->resource.hollow = false;
@@ -161,7 +162,7 @@ slf_status slf_vk_refresh_bytes(slf_vulkan *vk, guest_buffer *buffer, uint64_t s
     }
     if (guest.changed_size) {
         staging source;
-        TRY(stage(vk, guest.changed_size, 16, &source));
+        TRY(take_staging(vk, guest.changed_size, 16, &source));
         memcpy(source.bytes, guest.bytes + guest.changed_offset, (size_t)guest.changed_size);
         buffer_slice whole = buffer->storage->slice;
         copy(vk, slf_vk_upload_commands(vk, &buffer->resource), source.buffer, source.offset,
@@ -185,7 +186,7 @@ slf_status slf_vk_get_bytes(slf_vulkan *vk, slf_range range, uint64_t size, gues
 slf_status slf_vk_download_buffer(slf_vulkan *vk, const guest_buffer *buffer, landing *result) {
     uint64_t size = buffer->resource.mirror->range.size;
     staging target;
-    TRY(stage(vk, size, 16, &target));
+    TRY(take_staging(vk, size, 16, &target));
     copy(vk, slf_vk_after_barrier(vk), buffer->storage->slice.buffer, buffer->storage->slice.offset,
          (buffer_slice){target.buffer, target.offset, size});
     result->bytes = target.bytes;

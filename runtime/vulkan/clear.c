@@ -56,6 +56,7 @@ static slf_status clear_partly(slf_vulkan *vk, const slf_clear *clear, unsigned 
                                    layer, 1, &one.views[index]));
         TRY(slf_vk_clear_masked(vk, &one, clear, mask));
     }
+    slf_vk_charge_surface(vk, vk->pass.surfaces[attachment]);
     return SLF_OK;
 }
 
@@ -75,6 +76,7 @@ static slf_status clear_target(slf_vulkan *vk, const slf_clear *clear, unsigned 
                                   clear->layer_count};
         slf_vk_begin_pass(vk, &vk->pass.wanted);
         slf_vk_stop_queries(vk, ALL_QUERIES);
+        count_command(vk);
         vk->api.vkCmdClearAttachments(current_commands(vk), 1, &value, 1, &area);
     }
     return plan.partial_mask ? clear_partly(vk, clear, attachment, plan.partial_mask) : SLF_OK;

@@ -1,7 +1,8 @@
 // Allocates, writes and binds descriptor sets. They last as long as their batch.
 #include "runtime/vulkan/renderer.h"
 
-enum { SETS_IN_A_POOL = 512, DESCRIPTORS_OF_EACH_TYPE = 2048 };
+enum { SETS_IN_A_POOL = 512, DESCRIPTORS_OF_EACH_TYPE = 2048, MOST_KEPT_POOLS = 16 };
+enum { BYTES_OF_EACH_TYPE = 256 }; // A guess at one descriptor of every type.
 
 static slf_status add_pool(slf_vulkan *vk, descriptor_pools *pools, uint32_t needed) {
     static const VkDescriptorType types[] = {VK_DESCRIPTOR_TYPE_SAMPLER,
@@ -45,7 +46,10 @@ static slf_status allocate_set(slf_vulkan *vk, const program *used, VkDescriptor
                                               .descriptorPool = pool->handle,
                                               .descriptorSetCount = 1,
                                               .pSetLayouts = &used->set_layout};
-    pool->sets_used++;
+    if (!pool->sets_used++) {
+        vk->batches.open->held_bytes += (uint64_t)pool->capacity * BYTES_OF_EACH_TYPE;
+        vk->needs_tidying = true;
+    }
     pool->descriptors_used += needed;
     return slf_vk_check(vk->api.vkAllocateDescriptorSets(vk->handle, &info, set),
                         "allocating a descriptor set", &vk->error);
@@ -87,29 +91,41 @@ static void write_set(slf_vulkan *vk, const bound_set *source, VkDescriptorSet s
 slf_status slf_vk_resolve_set(slf_vulkan *vk, bound_set *set) {
     size_t key_size =
         offsetof(set_contents, descriptors) + set->program->slot_count * sizeof(descriptor);
-    uint8_t *entry = slf_vk_intern(&vk->descriptors.sets, &vk->allocator, &set->contents, key_size,
-                                   key_size + sizeof(VkDescriptorSet));
+    void *entry = slf_vk_intern(vk, &vk->descriptors.sets, &set->contents, key_size,
+                                key_size + sizeof(VkDescriptorSet));
     if (!entry)
         return out_of_memory(vk);
-    VkDescriptorSet *known = (VkDescriptorSet *)(entry + key_size);
+    VkDescriptorSet *known = after_key(entry);
     if (!*known) {
         TRY(allocate_set(vk, set->program, known));
         write_set(vk, set, *known);
     }
     set->set = *known;
-    set->needs_binding = true;
+    set->needs_binding = set->program->slot_count;
     return SLF_OK;
 }
 
-void slf_vk_bind_set(slf_vulkan *vk, bound_set *set, VkPipelineBindPoint point,
-                     VkPipelineLayout layout, uint32_t index) {
-    if (set->program->slot_count)
-        vk->api.vkCmdBindDescriptorSets(current_commands(vk), point, layout, index, 1, &set->set,
-                                        set->program->dynamic_count, set->offsets);
-    set->needs_binding = false;
+void slf_vk_bind_sets(slf_vulkan *vk, bound_set *sets, uint32_t first, uint32_t count,
+                      VkPipelineBindPoint point, VkPipelineLayout layout) {
+    sets[0].needs_binding = sets[count - 1].needs_binding = false;
+    if (count == 1) {
+        vk->api.vkCmdBindDescriptorSets(current_commands(vk), point, layout, first, 1, &sets->set,
+                                        sets->program->dynamic_count, sets->offsets);
+        return;
+    }
+    const VkDescriptorSet both[SET_COUNT] = {sets[0].set, sets[1].set};
+    uint32_t offsets[SET_COUNT * MAX_DYNAMIC_BUFFERS];
+    memcpy(offsets, sets[0].offsets, sizeof sets->offsets);
+    memcpy(offsets + sets[0].program->dynamic_count, sets[1].offsets, sizeof sets->offsets);
+    vk->api.vkCmdBindDescriptorSets(current_commands(vk), point, layout, first, SET_COUNT, both,
+                                    sets[0].program->dynamic_count + sets[1].program->dynamic_count,
+                                    offsets);
 }
 
 void slf_vk_reset_descriptor_pools(slf_vulkan *vk, descriptor_pools *pools) {
+    while (pools->all.count > MOST_KEPT_POOLS)
+        vk->api.vkDestroyDescriptorPool(vk->handle, pools->all.items[--pools->all.count].handle,
+                                        NULL);
     for (size_t i = 0; i < pools->all.count; i++) {
         descriptor_pool *pool = &pools->all.items[i];
         if (pool->sets_used)

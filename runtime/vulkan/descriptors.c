@@ -13,7 +13,7 @@ ALWAYS_INLINE slf_status stage_data(slf_vulkan *vk, const slf_data *data, uint64
     staged_data *known = &vk->descriptors.staged[serial % STAGED_DATA_SLOTS];
     if (known->serial != serial || known->size < size || known->ticket != ticket) {
         staging copy;
-        TRY(stage(vk, size, vk->descriptors.alignment, &copy));
+        TRY(take_staging(vk, size, vk->descriptors.alignment, &copy));
         size_t held = data->bytes ? (size_t)MIN(data->size, size) : 0;
         if (held)
             memcpy(copy.bytes, data->bytes, held);
@@ -31,7 +31,7 @@ slf_status slf_vk_stage_data(slf_vulkan *vk, const slf_data *data, uint64_t size
 }
 
 static slf_status note_write(slf_vulkan *vk, const slf_resource *declared, void *written) {
-    if (written && declared->flags & (SLF_RESOURCE_WRITTEN | SLF_RESOURCE_ATOMIC) &&
+    if (written && is_written(declared) &&
         !LIST_APPEND(&vk->allocator, &vk->descriptors.writes, (resource *)written))
         return out_of_memory(vk);
     return SLF_OK;
@@ -45,10 +45,9 @@ static slf_status find_slice(slf_vulkan *vk, const descriptor_slot *slot, const 
                     ? limits_of(vk)->maxUniformBufferRange
                     : limits_of(vk)->maxStorageBufferRange))
         return host_lacks(vk, "buffers of this size");
-    bool is_written = declared->flags & (SLF_RESOURCE_WRITTEN | SLF_RESOURCE_ATOMIC);
     if (data->bytes || !data->size) {
         TRY(slf_vk_stage_data(vk, data, size, slice));
-        if (is_written) // Nobody else may see what the shader leaves there.
+        if (is_written(declared)) // Nobody else may see what the shader leaves there.
             memset(vk->descriptors.staged, 0, sizeof vk->descriptors.staged);
         return SLF_OK;
     }
@@ -77,7 +76,7 @@ static slf_status tabulate_ranges(slf_vulkan *vk, const slf_resource *declared,
     }
     staging table = {0};
     if (status == SLF_OK)
-        status = stage(vk, size, BUFFER_ALIGNMENT, &table);
+        status = take_staging(vk, size, BUFFER_ALIGNMENT, &table);
     if (status == SLF_OK)
         memcpy(table.bytes, records, (size_t)size);
     slf_release(&vk->allocator, records);
@@ -103,9 +102,9 @@ static slf_status describe_image(slf_vulkan *vk, const descriptor_slot *slot,
     result->image.imageLayout = VK_IMAGE_LAYOUT_GENERAL;
     if (slot->type != VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER)
         return note_write(vk, declared, seen.surface);
-    return slf_vk_get_sampler(vk, declared, binding->sampler,
-                              seen.surface ? binding->texture : NULL, seen.format,
-                              &result->image.sampler);
+    // A blank reads the same however it is sampled.
+    return slf_vk_get_sampler(vk, declared, seen.surface ? binding->sampler : NULL,
+                              binding->texture, seen.format, &result->image.sampler);
 }
 
 // Every element is written, so that no handle can lead a shader to a missing descriptor.
@@ -128,6 +127,8 @@ static slf_status describe_pool(slf_vulkan *vk, const descriptor_slot *slot,
                                 : SLF_ERROR_UNSUPPORTED;
         if (is_fatal(status))
             return status;
+        approximate_if(vk, status == SLF_ERROR_HOST,
+                       "a member of a pool that is beyond the device reads as zero");
         if (status != SLF_OK)
             elements[i] = unusable;
     }
@@ -138,18 +139,16 @@ static slf_status describe_pool(slf_vulkan *vk, const descriptor_slot *slot,
     return SLF_OK;
 }
 
-void slf_vk_forget_set(bound_set *set) {
-    set->set = VK_NULL_HANDLE;
-    memset(set->serials, 0, sizeof set->serials);
+void slf_vk_forget_sources(bound_set *set) {
+    memset(set->sources, UINT8_MAX, set->program->slot_count * sizeof *set->sources);
 }
 
 void slf_vk_set_program(bound_set *set, const program *used) {
-    if (set->program != used)
-        memset(set->serials, 0, sizeof set->serials);
     if (set->contents.layout != used->set_layout)
         set->set = VK_NULL_HANDLE;
     set->program = used;
     set->contents.layout = used->set_layout;
+    slf_vk_forget_sources(set);
 }
 
 ALWAYS_INLINE void keep_descriptor(bound_set *set, descriptor *kept, descriptor found) {
@@ -160,56 +159,74 @@ ALWAYS_INLINE void keep_descriptor(bound_set *set, descriptor *kept, descriptor 
     }
 }
 
-// What nearly every draw changes, and so the path that is kept short.
-ALWAYS_INLINE slf_status gather_constants(slf_vulkan *vk, bound_set *set,
-                                          const descriptor_slot *slot, const slf_data *data,
-                                          descriptor *kept) {
-    uint64_t serial = data->bytes ? data->serial : 0;
-    if (serial && set->serials[slot->dynamic_index] == serial)
-        return SLF_OK;
-    buffer_slice slice;
-    if (serial && slot->size) {
-        TRY(stage_data(vk, data, slot->size, &slice));
-    } else {
-        buffer_slice found;
-        TRY(find_slice(vk, slot, data, &found));
-        slice = found;
+ALWAYS_INLINE void keep_slice(bound_set *set, const descriptor_slot *slot, descriptor *kept,
+                              buffer_slice slice) {
+    if (slot->type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC) {
+        set->needs_binding |= set->offsets[slot->dynamic_index] != slice.offset;
+        set->offsets[slot->dynamic_index] = (uint32_t)slice.offset;
+        slice.offset = 0;
     }
-    set->serials[slot->dynamic_index] = serial;
-    set->needs_binding |= set->offsets[slot->dynamic_index] != slice.offset;
-    set->offsets[slot->dynamic_index] = (uint32_t)slice.offset;
-    keep_descriptor(set, kept, (descriptor){.buffer = {slice.buffer, 0, slice.size}});
+    keep_descriptor(set, kept, (descriptor){.buffer = {slice.buffer, slice.offset, slice.size}});
+}
+
+static NEVER_INLINE slf_status gather_buffer(slf_vulkan *vk, bound_set *set,
+                                             const descriptor_slot *slot,
+                                             const slf_binding *binding, descriptor *kept) {
+    buffer_slice slice;
+    TRY(slot->kind == SLOT_OF_ELEMENTS ? tabulate_ranges(vk, slot->declared, binding, &slice)
+                                       : find_slice(vk, slot, &binding->data, &slice));
+    keep_slice(set, slot, kept, slice);
     return SLF_OK;
 }
 
-static NEVER_INLINE slf_status gather_other(slf_vulkan *vk, bound_set *set,
-                                            const descriptor_slot *slot, const slf_binding *binding,
-                                            descriptor *kept) {
-    const slf_resource *declared = slot->declared;
+static NEVER_INLINE slf_status gather_images(slf_vulkan *vk, bound_set *set,
+                                             const descriptor_slot *slot,
+                                             const slf_binding *binding, descriptor *kept) {
     descriptor found;
-    if (declared->kind <= SLF_RESOURCE_STORAGE_BUFFER) {
-        buffer_slice slice;
-        TRY(declared->role == SLF_ROLE_RANGES ? tabulate_ranges(vk, declared, binding, &slice)
-                                              : find_slice(vk, slot, &binding->data, &slice));
-        found.buffer = (VkDescriptorBufferInfo){slice.buffer, slice.offset, slice.size};
-    } else {
-        TRY(declared->role == SLF_ROLE_POOL ? describe_pool(vk, slot, binding, &found)
-                                            : describe_image(vk, slot, binding, &found));
-    }
+    TRY(slot->kind == SLOT_OF_ELEMENTS ? describe_pool(vk, slot, binding, &found)
+                                       : describe_image(vk, slot, binding, &found));
     keep_descriptor(set, kept, found);
     return SLF_OK;
 }
 
+ALWAYS_INLINE bool take_source(binding_source *known, uint64_t first, uint64_t second) {
+    if (known->first == first && known->second == second)
+        return false;
+    *known = (binding_source){first, second};
+    return true;
+}
+
+ALWAYS_INLINE slf_status gather_slot(slf_vulkan *vk, bound_set *set, const descriptor_slot *slot,
+                                     const slf_binding *binding, size_t index) {
+    const slf_data *data = &binding->data;
+    binding_source *source = &set->sources[index];
+    descriptor *kept = &set->contents.descriptors[index];
+    // What nearly every draw changes, and so the path that is kept short.
+    if (slot->type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC && data->bytes) {
+        if (!take_source(source, data->serial, UINT64_MAX))
+            return SLF_OK;
+        buffer_slice slice;
+        TRY(stage_data(vk, data, slot->size, &slice));
+        keep_slice(set, slot, kept, slice);
+        return SLF_OK;
+    }
+    if (slot->kind == SLOT_OF_TEXTURE)
+        return take_source(source, (uintptr_t)binding->texture, (uintptr_t)binding->sampler)
+                   ? gather_images(vk, set, slot, binding, kept)
+                   : SLF_OK;
+    if (slot->kind == SLOT_OF_DATA &&
+        !take_source(source, data->address, data->bytes ? UINT64_MAX : data->size))
+        return SLF_OK;
+    return slot->declared->role == SLF_ROLE_POOL ? gather_images(vk, set, slot, binding, kept)
+                                                 : gather_buffer(vk, set, slot, binding, kept);
+}
+
 slf_status slf_vk_gather_bindings(slf_vulkan *vk, bound_set *set, unsigned stage,
                                   const slf_binding *bindings) {
-    const program *used = set->program;
-    const descriptor_slot *slot = used->slots + used->first_slots[stage];
-    const descriptor_slot *end = used->slots + used->first_slots[stage + 1];
-    descriptor *kept = &set->contents.descriptors[used->first_slots[stage]];
-    for (; slot < end; slot++, bindings++, kept++)
-        TRY(slot->type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC
-                ? gather_constants(vk, set, slot, &bindings->data, kept)
-                : gather_other(vk, set, slot, bindings, kept));
+    const descriptor_slot *slots = set->program->slots;
+    const size_t end = set->program->first_slots[stage + 1];
+    for (size_t i = set->program->first_slots[stage]; i < end; i++, bindings++)
+        TRY(gather_slot(vk, set, &slots[i], bindings, i));
     return SLF_OK;
 }
 

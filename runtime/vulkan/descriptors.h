@@ -3,6 +3,7 @@
 #ifndef RUNTIME_VULKAN_DESCRIPTORS_H
 #define RUNTIME_VULKAN_DESCRIPTORS_H
 
+#include "runtime/vulkan/intern.h"
 #include "runtime/vulkan/program.h"
 #include "runtime/vulkan/resource.h"
 
@@ -30,13 +31,19 @@ typedef struct set_contents {
     descriptor descriptors[MAX_PROGRAM_RESOURCES];
 } set_contents;
 
+// What a descriptor was found from: a texture and a sampler, a guest range, or the serial of bytes
+// by value. All ones is nothing.
+typedef struct binding_source {
+    uint64_t first, second;
+} binding_source;
+
 // One set on its way to being bound.
 typedef struct bound_set {
     const program *program;
     VkDescriptorSet set; // NULL when the contents have changed.
-    bool needs_binding;
+    bool needs_binding;  // Never, if the program has no resources.
     uint32_t offsets[MAX_DYNAMIC_BUFFERS];
-    uint64_t serials[MAX_DYNAMIC_BUFFERS]; // Of the bytes by value at those offsets, or zero.
+    binding_source sources[MAX_PROGRAM_RESOURCES];
     set_contents contents;
 } bound_set;
 
@@ -64,7 +71,8 @@ slf_status slf_vk_stage_data(slf_vulkan *vk, const slf_data *data, uint64_t size
                              struct buffer_slice *slice);
 
 void slf_vk_set_program(bound_set *set, const program *used);
-void slf_vk_forget_set(bound_set *set);
+// Each binding is looked at again, even if it is the same.
+void slf_vk_forget_sources(bound_set *set);
 
 // Brings one stage's resources up to date, and notes their descriptors.
 slf_status slf_vk_gather_bindings(slf_vulkan *vk, bound_set *set, unsigned stage,
@@ -77,8 +85,9 @@ slf_status slf_vk_announce_writes(slf_vulkan *vk);
 
 // Finds or writes a set with the contents.
 slf_status slf_vk_resolve_set(slf_vulkan *vk, bound_set *set);
-void slf_vk_bind_set(slf_vulkan *vk, bound_set *set, VkPipelineBindPoint point,
-                     VkPipelineLayout layout, uint32_t index);
+// Binds `count` sets that lie in a row, from number `first` of the layout.
+void slf_vk_bind_sets(slf_vulkan *vk, bound_set *sets, uint32_t first, uint32_t count,
+                      VkPipelineBindPoint point, VkPipelineLayout layout);
 
 void slf_vk_reset_descriptor_pools(slf_vulkan *vk, descriptor_pools *pools);
 void slf_vk_destroy_descriptor_pools(slf_vulkan *vk, descriptor_pools *pools);

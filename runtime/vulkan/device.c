@@ -7,6 +7,8 @@ slf_status slf_vk_check(VkResult result, const char *doing, slf_error *error) {
     switch (result) {
     case VK_ERROR_OUT_OF_HOST_MEMORY:
     case VK_ERROR_OUT_OF_DEVICE_MEMORY:
+    case VK_ERROR_OUT_OF_POOL_MEMORY:
+    case VK_ERROR_FRAGMENTED_POOL:
     case VK_ERROR_TOO_MANY_OBJECTS:
         return slf_fail(error, SLF_ERROR_MEMORY, "the Vulkan driver ran out of memory while %s",
                         doing);
@@ -67,6 +69,9 @@ static void read_properties(slf_vulkan_device *device) {
     ASK(provoking_properties, PROVOKING_VERTEX_PROPERTIES_EXT, on->provoking.sType);
     ASK(border_properties, CUSTOM_BORDER_COLOR_PROPERTIES_EXT, on->border.sType);
     ASK(divisor_properties, VERTEX_ATTRIBUTE_DIVISOR_PROPERTIES_EXT, on->divisor.sType);
+    device->portability_properties.sType = PORTABILITY_PROPERTIES_TYPE;
+    if (on->portability.sType)
+        chain_onto(&all, &device->portability_properties);
     device->api.vkGetPhysicalDeviceProperties2(device->handles.physical_device, &all);
     device->properties = all.properties;
     device->api.vkGetPhysicalDeviceMemoryProperties(device->handles.physical_device,

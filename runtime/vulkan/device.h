@@ -8,6 +8,10 @@
 
 #include <shadelift/vulkan_device.h>
 
+// Vulkan's header names these two only for those who ask for its provisional extensions.
+#define PORTABILITY_FEATURES_TYPE ((VkStructureType)1000163000)
+#define PORTABILITY_PROPERTIES_TYPE ((VkStructureType)1000163001)
+
 struct slf_vulkan_device {
     slf_allocator allocator;
     slf_vulkan_handles handles;
@@ -24,6 +28,7 @@ struct slf_vulkan_device {
     VkPhysicalDeviceProvokingVertexPropertiesEXT provoking_properties;
     VkPhysicalDeviceCustomBorderColorPropertiesEXT border_properties;
     VkPhysicalDeviceVertexAttributeDivisorPropertiesEXT divisor_properties;
+    VkPhysicalDevicePortabilitySubsetPropertiesKHR portability_properties;
     VkPhysicalDeviceMemoryProperties memory;
 
     // The rest is for a device of our own.

@@ -4,6 +4,7 @@
 #define RUNTIME_VULKAN_DRAW_H
 
 #include "runtime/vulkan/pipeline.h"
+#include "runtime/vulkan/query.h"
 
 // What the command buffer has been told.
 typedef struct recorded_state {
@@ -22,11 +23,15 @@ typedef struct recorded_state {
 } recorded_state;
 
 typedef struct draw_state {
-    bool has_any_depth_range, is_portability_subset;
+    bool has_any_depth_range;
+    // A draw that differs from the last only in its data needs nothing but that data bound.
+    bool is_repeatable;
+    uint8_t guest_topology, patch_vertices; // Of the last draw.
     // The draw in hand depends on something that no SLF_CHANGED_* follows.
     bool is_volatile;
     pipeline_key key;
     const pipeline *pipeline; // NULL when the key has changed.
+    feedback_buffers feedback;
     recorded_state recorded;
 } draw_state;
 
@@ -63,8 +68,17 @@ static inline bool needs_last_vertex(const pipeline_key *key, const slf_draw *dr
                                            draw->stages[SLF_STAGE_GEOMETRY].shader);
 }
 
+// Whether those reach the rasteriser, or polygons that it draws as them.
+bool slf_vk_draws_points(const pipeline_key *key);
+bool slf_vk_draws_lines(const pipeline_key *key);
+
 // Checks that the device can run the state. Warm-up calls it on keys from a file.
 slf_status slf_vk_check_key(slf_vulkan *vk, const pipeline_key *key);
+
+// ---- stand_ins.c
+
+// Tells the embedder where the device will not rasterise as the draw asks. Its key is up to date.
+void slf_vk_report_stand_ins(const slf_vulkan *vk, const slf_draw *draw);
 
 // ---- dynamic_state.c
 
@@ -79,7 +93,10 @@ typedef struct draw_settings {
     bool restarts;
 } draw_settings;
 
-slf_status slf_vk_check_viewport(slf_vulkan *vk, const slf_viewport *guest);
+// Fails if the device cannot take the dynamic state that has changed.
+slf_status slf_vk_check_settings(slf_vulkan *vk, const slf_draw *draw, uint32_t changed);
+
+float slf_vk_host_line_width(const slf_vulkan *vk, float width);
 
 // Binds the pipeline and sets its dynamic state, where they differ from what is recorded.
 void slf_vk_record_settings(slf_vulkan *vk, const draw_settings *settings, uint32_t changed);

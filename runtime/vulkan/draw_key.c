@@ -3,8 +3,7 @@
 
 // What enters the geometry stage, or the rasteriser if there is none.
 static slf_primitive primitive_after_tessellation(const pipeline_key *key) {
-    const slf_shader *evaluation =
-        key->programs[SET_OF_GEOMETRY]->shaders[SLF_STAGE_TESSELLATION_EVALUATION];
+    const slf_shader *evaluation = shader_in(key, SLF_STAGE_TESSELLATION_EVALUATION);
     if (evaluation) {
         const slf_execution *how = &evaluation->translation.reflection.execution;
         return how->output_primitive == SLF_PRIMITIVE_POINTS ? SLF_PRIMITIVE_POINTS
@@ -20,12 +19,32 @@ static slf_primitive primitive_after_tessellation(const pipeline_key *key) {
     }
 }
 
-static bool draws_lines(const pipeline_key *key, const slf_raster *raster) {
-    const slf_shader *geometry = key->programs[SET_OF_GEOMETRY]->shaders[SLF_STAGE_GEOMETRY];
-    unsigned primitive = geometry ? geometry->translation.reflection.execution.output_primitive
-                                  : primitive_after_tessellation(key);
-    return primitive == SLF_PRIMITIVE_LINES || primitive == SLF_PRIMITIVE_LINES_ADJACENCY ||
-           (primitive != SLF_PRIMITIVE_POINTS && polygon_mode_of(raster) == SLF_POLYGON_LINES);
+static slf_polygon_mode what_is_rasterised(const pipeline_key *key) {
+    const slf_shader *geometry = shader_in(key, SLF_STAGE_GEOMETRY);
+    switch (geometry ? geometry->translation.reflection.execution.output_primitive
+                     : primitive_after_tessellation(key)) {
+    case SLF_PRIMITIVE_POINTS: return SLF_POLYGON_POINTS;
+    case SLF_PRIMITIVE_LINES:
+    case SLF_PRIMITIVE_LINES_ADJACENCY: return SLF_POLYGON_LINES;
+    default: return (slf_polygon_mode)key->fixed.raster.polygon_mode;
+    }
+}
+
+bool slf_vk_draws_points(const pipeline_key *key) {
+    return what_is_rasterised(key) == SLF_POLYGON_POINTS;
+}
+
+bool slf_vk_draws_lines(const pipeline_key *key) {
+    return what_is_rasterised(key) == SLF_POLYGON_LINES;
+}
+
+// Multisampling smooths lines by itself.
+static line_mode choose_line_mode(const pipeline_key *key, const slf_raster *raster) {
+    if (!slf_vk_draws_lines(key))
+        return LINES_ANY;
+    if (key->fixed.samples.count_log2)
+        return raster->stipple_factor ? LINES_RECTANGULAR : LINES_ANY;
+    return raster->smooth_lines ? LINES_SMOOTH : LINES_STEPPED;
 }
 
 static void describe_raster(slf_vulkan *vk, const slf_draw *draw) {
@@ -40,16 +59,17 @@ static void describe_raster(slf_vulkan *vk, const slf_draw *draw) {
         has_samples ? (uint8_t)ceilf(clamped(raster->sample_shading, 0, 1) * SIXTEENTHS) : 0;
     samples->alpha_to_coverage = has_samples && raster->alpha_to_coverage;
     samples->alpha_to_one = has_samples && raster->alpha_to_one;
-    bool is_stepped = draws_lines(key, raster) && !raster->smooth_lines && !has_samples;
-    bool is_stippled = is_stepped && raster->stipple_factor;
-    key->fixed.raster = (raster_key){
-        .stipple_pattern = is_stippled ? raster->stipple_pattern : 0,
-        .stipple_factor = is_stippled ? MIN(raster->stipple_factor, MOST_STIPPLE_FACTOR) : 0,
-        .patch_vertices = draw->topology == SLF_TOPOLOGY_PATCHES ? draw->patch_vertices : 0,
-        .polygon_mode = polygon_mode_of(raster),
-        .clamps_depth = raster->clamps_depth,
-        .provokes_last = needs_last_vertex(key, draw),
-        .has_stepped_lines = is_stepped};
+    raster_key *state = &key->fixed.raster;
+    *state = (raster_key){.patch_vertices =
+                              draw->topology == SLF_TOPOLOGY_PATCHES ? draw->patch_vertices : 0,
+                          .polygon_mode = polygon_mode_of(raster),
+                          .clamps_depth = raster->clamps_depth,
+                          .provokes_last = needs_last_vertex(key, draw)};
+    state->line_mode = (uint8_t)choose_line_mode(key, raster);
+    if (state->line_mode && raster->stipple_factor) {
+        state->stipple_pattern = raster->stipple_pattern;
+        state->stipple_factor = MIN(raster->stipple_factor, MOST_STIPPLE_FACTOR);
+    }
 }
 
 // A target without alpha may be held in a format that has it.
@@ -108,37 +128,48 @@ static slf_status check_stages(slf_vulkan *vk, const pipeline_key *key) {
     return SLF_OK;
 }
 
+static bool is_constant_alpha(uint8_t factor) {
+    return factor == SLF_FACTOR_CONSTANT_ALPHA || factor == SLF_FACTOR_ONE_MINUS_CONSTANT_ALPHA;
+}
+
+static slf_status check_output(slf_vulkan *vk, const output_key *output, uint32_t written) {
+    const VkPhysicalDeviceFeatures *has = core_features(vk);
+    if (output->color_count > limits_of(vk)->maxColorAttachments)
+        return host_lacks(vk, "so many targets");
+    if (output->uses_logic && !has->logicOp)
+        return host_lacks(vk, "logicOp");
+    for (unsigned i = 0; i < output->color_count; i++) {
+        const slf_target_blend *blend = &output->blends[i];
+        if (!has->independentBlend && memcmp(blend, output->blends, sizeof *blend) != 0)
+            return host_lacks(vk, "independentBlend");
+        if (!portable_features(vk)->constantAlphaColorBlendFactors &&
+            (is_constant_alpha(blend->color_source) || is_constant_alpha(blend->color_target)))
+            return host_lacks(vk, "constantAlphaColorBlendFactors");
+        if (highest_factor(blend) < SLF_FACTOR_SECOND_COLOR)
+            continue;
+        if (!has->dualSrcBlend)
+            return host_lacks(vk, "dualSrcBlend");
+        if (written && highest_bit(written) >= limits_of(vk)->maxFragmentDualSrcAttachments)
+            return host_lacks(vk, "so many targets with dual-source blending");
+    }
+    return SLF_OK;
+}
+
 slf_status slf_vk_check_key(slf_vulkan *vk, const pipeline_key *key) {
     const VkPhysicalDeviceFeatures *has = core_features(vk);
     const fixed_state *fixed = &key->fixed;
-    bool has_second_source = false, are_independent = false;
-    for (unsigned i = 0; i < fixed->output.color_count; i++) {
-        const slf_target_blend *blend = &fixed->output.blends[i];
-        has_second_source |=
-            MAX(MAX(blend->color_source, blend->color_target),
-                MAX(blend->alpha_source, blend->alpha_target)) >= SLF_FACTOR_SECOND_COLOR;
-        are_independent |= memcmp(blend, fixed->output.blends, sizeof *blend) != 0;
-    }
-    if (fixed->output.color_count > limits_of(vk)->maxColorAttachments)
-        return host_lacks(vk, "so many targets");
-    uint32_t written = key->programs[SET_OF_FRAGMENT]->color_outputs;
-    if (has_second_source && has->dualSrcBlend && written &&
-        highest_bit(written) >= limits_of(vk)->maxFragmentDualSrcAttachments)
-        return host_lacks(vk, "so many targets with dual-source blending");
+    TRY(check_output(vk, &fixed->output, key->programs[SET_OF_FRAGMENT]->color_outputs));
     bool has_adjacency = fixed->input.topology == SLF_TOPOLOGY_LINES_ADJACENCY ||
                          fixed->input.topology == SLF_TOPOLOGY_TRIANGLES_ADJACENCY;
-    const char *lacking =
-        has_second_source && !has->dualSrcBlend                       ? "dualSrcBlend"
-        : are_independent && !has->independentBlend                   ? "independentBlend"
-        : fixed->output.uses_logic && !has->logicOp                   ? "logicOp"
-        : fixed->raster.polygon_mode && !has->fillModeNonSolid        ? "fillModeNonSolid"
-        : fixed->raster.clamps_depth && !has->depthClamp              ? "depthClamp"
-        : fixed->samples.shaded_sixteenths && !has->sampleRateShading ? "sampleRateShading"
-        : fixed->samples.alpha_to_one && !has->alphaToOne             ? "alphaToOne"
-        : has_adjacency && !has->geometryShader                       ? "geometryShader"
-        : fixed->raster.stipple_factor && !vk->device->enabled.lines.stippledBresenhamLines
-            ? "stippledBresenhamLines"
-            : NULL;
+    bool draws_corners = fixed->raster.polygon_mode == SLF_POLYGON_POINTS;
+    const char *lacking = fixed->raster.polygon_mode && !has->fillModeNonSolid ? "fillModeNonSolid"
+                          : draws_corners && !portable_features(vk)->pointPolygons ? "pointPolygons"
+                          : fixed->raster.clamps_depth && !has->depthClamp         ? "depthClamp"
+                          : fixed->samples.shaded_sixteenths && !has->sampleRateShading
+                              ? "sampleRateShading"
+                          : fixed->samples.alpha_to_one && !has->alphaToOne ? "alphaToOne"
+                          : has_adjacency && !has->geometryShader           ? "geometryShader"
+                                                                            : NULL;
     return lacking ? host_lacks(vk, lacking) : check_stages(vk, key);
 }
 
@@ -154,8 +185,10 @@ slf_status slf_vk_update_key(slf_vulkan *vk, const slf_draw *draw, slf_topology 
     key->fixed.input.topology = topology_class(topology);
     if (changed & SLF_CHANGED_TARGETS)
         slf_vk_describe_attachments(&vk->pass.wanted, &key->fixed);
-    if (changed & (everything | SLF_CHANGED_RASTER))
+    if (changed & (everything | SLF_CHANGED_RASTER)) {
         describe_raster(vk, draw);
+        slf_vk_report_stand_ins(vk, draw);
+    }
     if (changed & (everything | SLF_CHANGED_BLEND))
         TRY(describe_blending(vk, draw->blend));
     if (!(changed & (SLF_CHANGED_SHADERS | SLF_CHANGED_VERTEX_LAYOUT)) &&

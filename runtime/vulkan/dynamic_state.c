@@ -30,16 +30,44 @@ static VkViewport fitted_viewport(const slf_vulkan *vk, const slf_viewport *gues
         clamped(guest->far_depth, near_limit, far_limit)};
 }
 
-slf_status slf_vk_check_viewport(slf_vulkan *vk, const slf_viewport *guest) {
-    VkViewport fitted = fitted_viewport(vk, guest);
-    // What is empty or NaN covers no pixel, and neither does what it is fitted to.
-    if (!(fabsf(guest->width) > FLT_MIN && fabsf(guest->height) > 0) || isnan(guest->x) ||
-        isnan(guest->y) ||
-        (fitted.x == guest->x && fitted.y == guest->y && fitted.width == guest->width &&
-         fitted.height == guest->height))
-        return SLF_OK;
-    return host_lacks(vk,
-                      guest->width < 0 ? "viewports of negative width" : "viewports of this size");
+// What is empty or NaN covers no pixel, and neither does what it is fitted to.
+static bool covers_the_same(const VkViewport *fitted, const slf_viewport *guest) {
+    return !(fabsf(guest->width) > FLT_MIN && fabsf(guest->height) > 0) || isnan(guest->x) ||
+           isnan(guest->y) ||
+           (fitted->x == guest->x && fitted->y == guest->y && fitted->width == guest->width &&
+            fitted->height == guest->height);
+}
+
+static slf_status check_viewports(slf_vulkan *vk, const slf_viewports *viewports) {
+    for (uint32_t i = 0; i < viewports->count; i++) {
+        const slf_viewport *guest = &viewports->each[i];
+        const VkViewport fitted = fitted_viewport(vk, guest);
+        bool fits = covers_the_same(&fitted, guest);
+        if (!fits && i == 0)
+            return host_lacks(vk, guest->width < 0 ? "viewports of negative width"
+                                                   : "viewports of this size");
+        // The shader may never choose the others.
+        approximate_if(vk, !fits, "a viewport after the first is cut to the device's bounds");
+        approximate_if(vk,
+                       fabsf(fitted.minDepth - guest->near_depth) > 0 ||
+                           fabsf(fitted.maxDepth - guest->far_depth) > 0,
+                       "a viewport's depths are clamped to between 0 and 1");
+    }
+    return SLF_OK;
+}
+
+slf_status slf_vk_check_settings(slf_vulkan *vk, const slf_draw *draw, uint32_t changed) {
+    const slf_depth_stencil *tests = draw->depth_stencil;
+    if (tests->tests_bounds && !core_features(vk)->depthBounds)
+        return host_lacks(vk, "depthBounds");
+    if (tests->front.reference != tests->back.reference && !draw->raster->cull &&
+        !portable_features(vk)->separateStencilMaskRef)
+        return host_lacks(vk, "separateStencilMaskRef");
+    // While everything is discarded they go unchecked.
+    bool checks_viewports =
+        changed & SLF_CHANGED_VIEWPORTS || vk->draw.recorded.raster.discards_all;
+    return checks_viewports && !draw->raster->discards_all ? check_viewports(vk, draw->viewports)
+                                                           : SLF_OK;
 }
 
 static void set_viewports(slf_vulkan *vk, const slf_viewports *guest) {
@@ -52,6 +80,11 @@ static void set_viewports(slf_vulkan *vk, const slf_viewports *guest) {
     }
     vk->api.vkCmdSetViewportWithCount(current_commands(vk), count, viewports);
     vk->api.vkCmdSetScissorWithCount(current_commands(vk), count, scissors);
+}
+
+float slf_vk_host_line_width(const slf_vulkan *vk, float width) {
+    const float *range = limits_of(vk)->lineWidthRange;
+    return core_features(vk)->wideLines ? clamped(width, range[0], range[1]) : 1;
 }
 
 static void set_raster(slf_vulkan *vk, const slf_raster *wanted, bool all) {
@@ -72,12 +105,8 @@ static void set_raster(slf_vulkan *vk, const slf_raster *wanted, bool all) {
                                   core_features(vk)->depthBiasClamp ? wanted->bias_clamp : 0,
                                   wanted->bias_slope);
     }
-    if (DIFFERS(line_width)) {
-        const float *range = limits_of(vk)->lineWidthRange;
-        vk->api.vkCmdSetLineWidth(commands, core_features(vk)->wideLines
-                                                ? clamped(wanted->line_width, range[0], range[1])
-                                                : 1);
-    }
+    if (DIFFERS(line_width))
+        vk->api.vkCmdSetLineWidth(commands, slf_vk_host_line_width(vk, wanted->line_width));
     if (vk->pipelines.has_dynamic_raster) {
         if (all || polygon_mode_of(wanted) != polygon_mode_of(known))
             vk->api.vkCmdSetPolygonModeEXT(commands, (VkPolygonMode)polygon_mode_of(wanted));

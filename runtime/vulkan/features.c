@@ -26,7 +26,9 @@ static const feature_group groups[] = {
     CORE(core11, VULKAN_1_1_FEATURES),
     CORE(core12, VULKAN_1_2_FEATURES),
     CORE(core13, VULKAN_1_3_FEATURES),
-    {.extension = portability_subset},
+    {offsetof(slf_vulkan_features, portability),
+     sizeof(VkPhysicalDevicePortabilitySubsetFeaturesKHR), PORTABILITY_FEATURES_TYPE,
+     portability_subset, NULL},
     {.extension = "VK_EXT_depth_range_unrestricted"},
     {.extension = "VK_EXT_shader_viewport_index_layer"},
     {.extension = "VK_KHR_pipeline_library"},
@@ -131,8 +133,12 @@ static const feature features_used[] = {
     WANTED(primitives_query.primitivesGeneratedQueryWithNonZeroStreams),
     WANTED(provoking.provokingVertexLast),
     WANTED(provoking.transformFeedbackPreservesProvokingVertex),
+    WANTED(lines.rectangularLines),
     WANTED(lines.bresenhamLines),
+    WANTED(lines.smoothLines),
+    WANTED(lines.stippledRectangularLines),
     WANTED(lines.stippledBresenhamLines),
+    WANTED(lines.stippledSmoothLines),
     WANTED(border.customBorderColors),
     WANTED(border.customBorderColorWithoutFormat),
     WANTED(border_swizzle.borderColorSwizzle),
@@ -141,15 +147,38 @@ static const feature features_used[] = {
     WANTED(interlock.fragmentShaderPixelInterlock),
 };
 
+// Every level has all of these that it can: a whole device has them without asking.
+#define PORTABLE(name) offsetof(slf_vulkan_features, portability.name)
+
+static const size_t portable_features[] = {
+    PORTABLE(constantAlphaColorBlendFactors),
+    PORTABLE(imageViewFormatSwizzle),
+    PORTABLE(imageView2DOn3DImage),
+    PORTABLE(multisampleArrayImage),
+    PORTABLE(mutableComparisonSamplers),
+    PORTABLE(pointPolygons),
+    PORTABLE(samplerMipLodBias),
+    PORTABLE(separateStencilMaskRef),
+    PORTABLE(shaderSampleRateInterpolationFunctions),
+    PORTABLE(tessellationIsolines),
+    PORTABLE(tessellationPointMode),
+    PORTABLE(triangleFans),
+    PORTABLE(vertexAttributeAccessBeyondStride),
+};
+
 static void *member_at(slf_vulkan_features *features, size_t offset) {
     return (uint8_t *)features + offset;
 }
 
-bool slf_vk_has_extension(const slf_vulkan_features *features, const char *name) {
-    for (uint32_t i = 0; i < features->extension_count; i++)
-        if (!strcmp(features->extensions[i], name))
+static bool is_among(const char *name, const char *const *names, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++)
+        if (!strcmp(names[i], name))
             return true;
     return false;
+}
+
+bool slf_vk_has_extension(const slf_vulkan_features *features, const char *name) {
+    return is_among(name, features->extensions, features->extension_count);
 }
 
 static void add_group(slf_vulkan_features *features, const feature_group *group) {
@@ -174,6 +203,9 @@ static slf_status keep_used(slf_vulkan_features *to, slf_vulkan_features *from, 
                             strrchr(used->required_name, '.') + 1);
         *(VkBool32 *)member_at(to, used->offset) = present && (used->required_name || optional_too);
     }
+    for (size_t i = 0; i < COUNT_OF(portable_features); i++)
+        *(VkBool32 *)member_at(to, portable_features[i]) =
+            !to->portability.sType || *(VkBool32 *)member_at(from, portable_features[i]);
     return SLF_OK;
 }
 
@@ -223,13 +255,6 @@ slf_status slf_vulkan_choose_features(const slf_allocator *allocator,
     return keep_used(features, &supported, level != SLF_VULKAN_REQUIRED_ONLY, error);
 }
 
-static bool is_enabled(const char *name, const VkDeviceCreateInfo *made_with) {
-    for (uint32_t i = 0; i < made_with->enabledExtensionCount; i++)
-        if (!strcmp(made_with->ppEnabledExtensionNames[i], name))
-            return true;
-    return false;
-}
-
 slf_status slf_vk_read_enabled_features(slf_vulkan_features *features,
                                         const VkDeviceCreateInfo *made_with, slf_error *error) {
     slf_vulkan_features enabled = {0};
@@ -237,7 +262,8 @@ slf_status slf_vk_read_enabled_features(slf_vulkan_features *features,
     if (made_with->pEnabledFeatures)
         enabled.core.features = *made_with->pEnabledFeatures;
     for (const feature_group *group = groups; group < groups + COUNT_OF(groups); group++) {
-        if (group->extension && !is_enabled(group->extension, made_with))
+        if (group->extension && !is_among(group->extension, made_with->ppEnabledExtensionNames,
+                                          made_with->enabledExtensionCount))
             continue;
         add_group(features, group);
         for (const VkBaseInStructure *link = made_with->pNext; link; link = link->pNext)

@@ -27,7 +27,7 @@ slf_status slf_vk_read_feedback_position(slf_vulkan *vk, uint32_t buffer,
     buffer_slice from;
     staging to;
     TRY(find_position(vk, buffer, &from));
-    TRY(stage(vk, from.size, POSITION_BYTES, &to));
+    TRY(take_staging(vk, from.size, POSITION_BYTES, &to));
     const VkBufferCopy region = {from.offset, to.offset, from.size};
     vk->api.vkCmdCopyBuffer(slf_vk_after_barrier(vk), from.buffer, to.buffer, 1, &region);
     *position = to.bytes;
@@ -42,6 +42,8 @@ slf_status slf_vk_gather_feedback(slf_vulkan *vk, const slf_feedback *feedback, 
         return host_lacks(vk, "enough transform feedback buffers");
     for (uint32_t i = 0; i < result->count; i++) {
         slf_range range = feedback->buffers[i];
+        approximate_if(vk, range.size > limits->maxTransformFeedbackBufferSize,
+                       "a feedback buffer ends at the device's largest size");
         range.size = MIN(range.size, limits->maxTransformFeedbackBufferSize);
         buffer_slice slice, position;
         if (range.size && bit_is_set(captured, i)) {
@@ -55,7 +57,7 @@ slf_status slf_vk_gather_feedback(slf_vulkan *vk, const slf_feedback *feedback, 
             result->counter_offsets[i] = position.offset;
         } else {
             staging unseen;
-            TRY(stage(vk, sizeof(uint32_t), sizeof(uint32_t), &unseen));
+            TRY(take_staging(vk, sizeof(uint32_t), sizeof(uint32_t), &unseen));
             slice = (buffer_slice){unseen.buffer, unseen.offset, sizeof(uint32_t)};
         }
         result->buffers[i] = slice.buffer;

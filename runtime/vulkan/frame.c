@@ -34,6 +34,8 @@ slf_status slf_vk_present(slf_vulkan *vk, const slf_frame *frame) {
     TRY(slf_vk_find_surface(vk, &frame->image, VK_IMAGE_TYPE_2D, &source));
     TRY(slf_vk_use_surface(vk, source));
     TRY(slf_vk_read_planes(vk, source, &from));
+    if (!(from->shape.format.features & VK_FORMAT_FEATURE_BLIT_SRC_BIT))
+        return host_lacks(vk, "blits from this frame's format");
     TRY(next_image(vk, frame->screen, source->image->shape.extent, &to));
     const VkExtent3D in = from->shape.extent, out = to->shape.extent;
     const VkImageSubresourceLayers first = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1};
@@ -43,9 +45,7 @@ slf_status slf_vk_present(slf_vulkan *vk, const slf_frame *frame) {
                                 {{0}, {(int32_t)out.width, (int32_t)out.height, 1}}};
     bool averages = frame->image.samples_log2 &&
                     from->shape.format.features & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT;
-    vk->api.vkCmdBlitImage(slf_vk_after_barrier(vk), from->image, VK_IMAGE_LAYOUT_GENERAL,
-                           to->image, VK_IMAGE_LAYOUT_GENERAL, 1, &region,
-                           averages ? VK_FILTER_LINEAR : VK_FILTER_NEAREST);
+    slf_vk_blit_image(vk, from, to, &region, averages);
 
     slf_vulkan_frame shown = {.image = to->image,
                               .format = to->shape.format.format,
@@ -53,11 +53,14 @@ slf_status slf_vk_present(slf_vulkan *vk, const slf_frame *frame) {
                               .height = out.height,
                               .screen = frame->screen,
                               .semaphore = vk->batches.timeline};
-    const view_key opaque = {VK_IMAGE_VIEW_TYPE_2D,
-                             shown.format,
-                             VK_IMAGE_USAGE_SAMPLED_BIT,
-                             {.a = VK_COMPONENT_SWIZZLE_ONE},
-                             whole_image(to)};
+    bool can_swizzle = portable_features(vk)->imageViewFormatSwizzle;
+    approximate_if(vk, !can_swizzle, "a frame's view shows the guest's alpha");
+    const view_key opaque = {
+        VK_IMAGE_VIEW_TYPE_2D,
+        shown.format,
+        VK_IMAGE_USAGE_SAMPLED_BIT,
+        {.a = can_swizzle ? VK_COMPONENT_SWIZZLE_ONE : VK_COMPONENT_SWIZZLE_IDENTITY},
+        whole_image(to)};
     TRY(slf_vk_view_image(vk, to, &opaque, &shown.view));
     TRY(slf_vk_submit(vk, &shown.value));
     vk->frames.presented[frame->screen]++;

@@ -8,7 +8,7 @@
 // clang-format off
 #define INSTANCE_FUNCTIONS(F) \
     F(vkEnumerateDeviceExtensionProperties) F(vkGetDeviceProcAddr) F(vkGetPhysicalDeviceFeatures2) \
-    F(vkGetPhysicalDeviceFormatProperties) F(vkGetPhysicalDeviceImageFormatProperties) \
+    F(vkGetPhysicalDeviceFormatProperties2) F(vkGetPhysicalDeviceImageFormatProperties) \
     F(vkGetPhysicalDeviceMemoryProperties) F(vkGetPhysicalDeviceProperties) \
     F(vkGetPhysicalDeviceProperties2)
 
@@ -36,6 +36,7 @@
     F(vkDestroyPipelineCache) F(vkDestroyPipelineLayout) F(vkDestroyQueryPool) F(vkDestroySampler) \
     F(vkDestroySemaphore) F(vkDestroyShaderModule) F(vkEndCommandBuffer) F(vkFreeMemory) \
     F(vkGetBufferDeviceAddress) F(vkGetBufferMemoryRequirements) F(vkGetImageMemoryRequirements) \
+    F(vkGetDescriptorSetLayoutSupport) \
     F(vkGetPipelineCacheData) F(vkGetQueryPoolResults) F(vkGetSemaphoreCounterValue) \
     F(vkMapMemory) F(vkQueueSubmit2) F(vkResetCommandPool) F(vkResetDescriptorPool) \
     F(vkUpdateDescriptorSets) F(vkWaitSemaphores)

@@ -4,7 +4,9 @@
 
 #include "runtime/building.h"
 #include "runtime/vulkan/buffer.h"
-#include "runtime/vulkan/intern.h"
+
+// The most that one draw's indices, or one stream of its vertices, may be converted into.
+enum { MOST_CONVERTED_BYTES = 128 << 20 };
 
 typedef struct stream_plan {
     uint32_t extent; // The bytes of an element that its attributes reach. 0 if it has none.
@@ -24,8 +26,12 @@ typedef struct vertex_plan {
     VkVertexInputAttributeDescription2EXT attributes[SLF_MAX_VERTEX_ATTRIBUTES];
 } vertex_plan;
 
+// What a draw's shaders and state ask of its indices.
+enum { STYLE_PROVOKES_LAST = 1 << 0, STYLE_OUTLINES = 1 << 1 };
+
 typedef struct geometry_state {
-    intern_table plans;
+    uint32_t index_style;
+    draw_indices unkept_indices; // Of a draw that has none in guest memory.
     const vertex_plan *plan;
     uint64_t vertices; // The streams in hand have so many.
     bool needs_binding;
@@ -41,8 +47,7 @@ slf_status slf_vk_gather_vertices(slf_vulkan *vk, const slf_draw *draw, uint64_t
 
 // ---- indices.c
 
-// `provokes_last` says whether the draw's flat shading needs the last vertex.
-slf_status slf_vk_gather_indices(slf_vulkan *vk, const slf_draw *draw, bool provokes_last,
-                                 draw_indices *result);
+// In the style in hand. The result is good until the next call.
+slf_status slf_vk_gather_indices(slf_vulkan *vk, const slf_draw *draw, const draw_indices **result);
 
 #endif

@@ -31,7 +31,7 @@ static slf_status find_pipeline(slf_vulkan *vk, const helper_draw *draw, pipelin
 static slf_status find_set(slf_vulkan *vk, const helper_draw *draw, const program *used,
                            bound_set *set) {
     staging constants;
-    TRY(stage(vk, sizeof draw->constants, BUFFER_ALIGNMENT, &constants));
+    TRY(take_staging(vk, sizeof draw->constants, BUFFER_ALIGNMENT, &constants));
     memcpy(constants.bytes, &draw->constants, sizeof draw->constants);
     slf_vk_set_program(set, used);
     set->offsets[0] = (uint32_t)constants.offset;
@@ -61,7 +61,9 @@ static slf_status draw_helper(slf_vulkan *vk, const helper_draw *draw) {
     vk->draw.recorded.is_known = false;
     vk->forgotten = SLF_CHANGED_ALL;
     slf_vk_record_settings(vk, &settings, SLF_CHANGED_ALL);
-    slf_vk_bind_set(vk, &set, VK_PIPELINE_BIND_POINT_GRAPHICS, used->layout, SET_OF_FRAGMENT);
+    slf_vk_bind_sets(vk, &set, SET_OF_FRAGMENT, 1, VK_PIPELINE_BIND_POINT_GRAPHICS,
+                     used->layout->handle);
+    count_command(vk);
     vk->api.vkCmdDraw(current_commands(vk), 3, 1, 0, 0);
     return SLF_OK;
 }

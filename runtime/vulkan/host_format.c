@@ -68,11 +68,12 @@ VkFormat slf_vk_same_format(slf_format format) {
     return formats[format_channels(format)][format_encoding(format) / SLF_SNORM];
 }
 
-VkFormatProperties slf_vk_format_properties(const slf_vulkan_device *device, VkFormat format) {
-    VkFormatProperties properties = {0};
+VkFormatProperties3 slf_vk_format_properties(const slf_vulkan_device *device, VkFormat format) {
+    VkFormatProperties3 properties = {.sType = VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3};
+    VkFormatProperties2 head = {VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_2, .pNext = &properties};
     if (format)
-        device->api.vkGetPhysicalDeviceFormatProperties(device->handles.physical_device, format,
-                                                        &properties);
+        device->api.vkGetPhysicalDeviceFormatProperties2(device->handles.physical_device, format,
+                                                         &head);
     return properties;
 }
 
@@ -153,7 +154,8 @@ static bool try_color(const slf_vulkan_device *device, slf_format format,
     *host = describe(device, slf_vk_same_format(format), format, VK_IMAGE_ASPECT_COLOR_BIT);
     if (format_encoding(format) == SLF_UNORM && format_channels(format) < SLF_ASTC_4X4) {
         VkFormat srgb = slf_vk_same_format(with_encoding(format, SLF_SRGB));
-        if (slf_vk_format_properties(device, srgb).optimalTilingFeatures)
+        if (slf_vk_format_properties(device, srgb).optimalTilingFeatures &
+            VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT)
             host->srgb = srgb;
     }
     needed |= VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT | VK_FORMAT_FEATURE_TRANSFER_DST_BIT;

@@ -11,7 +11,7 @@ typedef struct host_format {
     // The texels as a buffer copy has them; for depth and stencil, those of the depth.
     slf_format stored;
     VkImageAspectFlags aspects;
-    VkFormatFeatureFlags features;
+    VkFormatFeatureFlags2 features;
 } host_format;
 
 // The format that has exactly those bits, whether or not the device supports it.
@@ -30,6 +30,6 @@ VkFormat slf_vk_view_format(const host_format *host, slf_format format);
 // The format that a vertex attribute must be converted to, which is its own where it can be.
 slf_format slf_vk_attribute_format(const slf_vulkan_device *device, slf_format format);
 
-VkFormatProperties slf_vk_format_properties(const slf_vulkan_device *device, VkFormat format);
+VkFormatProperties3 slf_vk_format_properties(const slf_vulkan_device *device, VkFormat format);
 
 #endif

@@ -1,17 +1,19 @@
 // Makes images and their views.
+#include "runtime/formats/image.h"
+#include "runtime/formats/table.h"
 #include "runtime/vulkan/renderer.h"
-
-enum { CUBE_FACES = 6 };
 
 static const VkImageUsageFlags attachment_usage =
     VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
 
-VkSampleCountFlagBits slf_vk_host_samples(const slf_vulkan_device *device, unsigned samples_log2) {
+VkSampleCountFlagBits slf_vk_host_samples(const slf_vulkan_device *device, unsigned samples_log2,
+                                          bool has_targets) {
     const VkPhysicalDeviceLimits *limits = &device->properties.limits;
     VkSampleCountFlags offered =
         limits->framebufferColorSampleCounts & limits->framebufferDepthSampleCounts &
         limits->framebufferStencilSampleCounts & limits->sampledImageColorSampleCounts &
         limits->sampledImageDepthSampleCounts;
+    offered = has_targets ? offered : limits->framebufferNoAttachmentsSampleCounts;
     VkSampleCountFlags enough = offered >> samples_log2 << samples_log2;
     return (VkSampleCountFlagBits)(1u << (enough ? lowest_bit(enough) : highest_bit(offered | 1)));
 }
@@ -28,7 +30,7 @@ static void destroy_image(slf_vulkan *vk, garbage *self) {
 
 // An image can do all that its format can, since the guest may put it to any use later.
 static VkImageCreateInfo describe_image(const slf_vulkan *vk, const image_shape *shape) {
-    VkFormatFeatureFlags features = shape->format.features;
+    VkFormatFeatureFlags2 features = shape->format.features;
     VkImageCreateInfo info = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
                               .imageType = shape->type,
                               .format = shape->format.format,
@@ -40,7 +42,10 @@ static VkImageCreateInfo describe_image(const slf_vulkan *vk, const image_shape 
                                        VK_IMAGE_USAGE_TRANSFER_DST_BIT |
                                        VK_IMAGE_USAGE_SAMPLED_BIT};
     const VkPhysicalDeviceLimits *limits = limits_of(vk);
-    if (shape->type != VK_IMAGE_TYPE_1D && shape->extent.width <= limits->maxFramebufferWidth &&
+    bool has_flat_views =
+        shape->type == VK_IMAGE_TYPE_2D ||
+        (shape->type == VK_IMAGE_TYPE_3D && portable_features(vk)->imageView2DOn3DImage);
+    if (has_flat_views && shape->extent.width <= limits->maxFramebufferWidth &&
         shape->extent.height <= limits->maxFramebufferHeight) {
         if (features & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT)
             info.usage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
@@ -60,23 +65,26 @@ static VkImageCreateInfo describe_image(const slf_vulkan *vk, const image_shape 
     return info;
 }
 
-static slf_status check_limits(slf_vulkan *vk, const VkImageCreateInfo *info, slf_format stored) {
+slf_status slf_vk_check_image_shape(slf_vulkan *vk, const image_shape *shape) {
+    if (shape->samples > 1 && shape->layers > 1 && !portable_features(vk)->multisampleArrayImage)
+        return host_lacks(vk, "multisampleArrayImage");
+    const VkImageCreateInfo info = describe_image(vk, shape);
     VkImageFormatProperties most;
     VkResult result = vk->api.vkGetPhysicalDeviceImageFormatProperties(
-        vk->device->handles.physical_device, info->format, info->imageType, info->tiling,
-        info->usage, info->flags, &most);
+        vk->device->handles.physical_device, info.format, info.imageType, info.tiling, info.usage,
+        info.flags, &most);
     if (result != VK_ERROR_FORMAT_NOT_SUPPORTED)
         VK_TRY(vk, result, "asking about an image");
-    if (result == VK_SUCCESS && info->extent.width <= most.maxExtent.width &&
-        info->extent.height <= most.maxExtent.height &&
-        info->extent.depth <= most.maxExtent.depth && info->mipLevels <= most.maxMipLevels &&
-        info->arrayLayers <= most.maxArrayLayers && info->samples & most.sampleCounts)
+    if (result == VK_SUCCESS && info.extent.width <= most.maxExtent.width &&
+        info.extent.height <= most.maxExtent.height && info.extent.depth <= most.maxExtent.depth &&
+        info.mipLevels <= most.maxMipLevels && info.arrayLayers <= most.maxArrayLayers &&
+        info.samples & most.sampleCounts)
         return SLF_OK;
     char name[SLF_FORMAT_NAME_SIZE];
     return FAIL(vk, SLF_ERROR_HOST,
                 "the Vulkan device has no %s image of %ux%ux%u with %u layers and %u samples",
-                slf_format_name(stored, name), info->extent.width, info->extent.height,
-                info->extent.depth, info->arrayLayers, (unsigned)info->samples);
+                slf_format_name(shape->format.stored, name), info.extent.width, info.extent.height,
+                info.extent.depth, info.arrayLayers, (unsigned)info.samples);
 }
 
 static slf_status back_image(slf_vulkan *vk, host_image *image) {
@@ -87,7 +95,6 @@ static slf_status back_image(slf_vulkan *vk, host_image *image) {
                                               .pViewFormats = view_formats};
     VkImageCreateInfo info = describe_image(vk, &image->shape);
     info.pNext = &list;
-    TRY(check_limits(vk, &info, image->shape.format.stored));
     VkImage made;
     VK_TRY(vk, vk->api.vkCreateImage(vk->handle, &info, NULL, &made), "making an image");
     image->image = made;
@@ -118,6 +125,7 @@ static slf_status back_image(slf_vulkan *vk, host_image *image) {
 }
 
 slf_status slf_vk_create_image(slf_vulkan *vk, const image_shape *shape, host_image **result) {
+    TRY(slf_vk_check_image_shape(vk, shape));
     host_image *image = slf_allocate(&vk->allocator, sizeof *image);
     if (!image)
         return out_of_memory(vk);
@@ -142,6 +150,8 @@ slf_status slf_vk_view_image(slf_vulkan *vk, host_image *image, const view_key *
         return FAIL(vk, SLF_ERROR_HOST, "the Vulkan device cannot write this %s image",
                     slf_format_name(image->shape.format.stored, name));
     }
+    if (!is_identity(key->swizzle) && !portable_features(vk)->imageViewFormatSwizzle)
+        return host_lacks(vk, "imageViewFormatSwizzle");
     if (!LIST_RESERVE(&vk->allocator, &image->views, 1))
         return out_of_memory(vk);
     const VkImageViewUsageCreateInfo usage = {.sType =
@@ -166,4 +176,31 @@ slf_status slf_vk_view_attachment(slf_vulkan *vk, host_image *image, VkFormat fo
                           .usage = attachment_usage,
                           .range = {image->shape.format.aspects, 0, 1, first_layer, layer_count}};
     return slf_vk_view_image(vk, image, &key, view);
+}
+
+void slf_vk_copy_image(slf_vulkan *vk, const host_image *from, const host_image *to,
+                       const VkImageCopy *region) {
+    vk->api.vkCmdCopyImage(slf_vk_after_barrier(vk), from->image, VK_IMAGE_LAYOUT_GENERAL,
+                           to->image, VK_IMAGE_LAYOUT_GENERAL, 1, region);
+}
+
+void slf_vk_blit_image(slf_vulkan *vk, const host_image *from, const host_image *to,
+                       const VkImageBlit *region, bool is_linear) {
+    vk->api.vkCmdBlitImage(slf_vk_after_barrier(vk), from->image, VK_IMAGE_LAYOUT_GENERAL,
+                           to->image, VK_IMAGE_LAYOUT_GENERAL, 1, region,
+                           is_linear ? VK_FILTER_LINEAR : VK_FILTER_NEAREST);
+}
+
+void slf_vk_fill_image(const slf_vulkan *vk, VkCommandBuffer commands, const host_image *image,
+                       slf_texel value) {
+    const VkImageSubresourceRange all = whole_image(image);
+    const VkClearDepthStencilValue depth = {value.f[RED], value.u[GREEN]};
+    VkClearColorValue color;
+    memcpy(&color, &value, sizeof color);
+    if (all.aspectMask == VK_IMAGE_ASPECT_COLOR_BIT)
+        vk->api.vkCmdClearColorImage(commands, image->image, VK_IMAGE_LAYOUT_GENERAL, &color, 1,
+                                     &all);
+    else
+        vk->api.vkCmdClearDepthStencilImage(commands, image->image, VK_IMAGE_LAYOUT_GENERAL, &depth,
+                                            1, &all);
 }

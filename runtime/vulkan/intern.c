@@ -1,40 +1,59 @@
-// A table of objects that are found by their leading bytes.
-#include "runtime/vulkan/intern.h"
-
+// Tables of objects that are found by their leading bytes.
 #include "base/hash.h"
+#include "runtime/vulkan/renderer.h"
 
-#include <string.h>
+static bool enter(slf_vulkan *vk, intern_table *table, intern_link *link) {
+    link->same_hash = map_get(&table->map, link->hash);
+    return slf_map_put(&table->map, &vk->allocator, link->hash, link);
+}
 
-void *slf_vk_intern(intern_table *table, const slf_allocator *allocator, const void *key,
-                    size_t key_size, size_t size) {
-    uint64_t hash = slf_hash64(key, key_size, 0);
-    intern_link *first = map_get(&table->map, hash);
-    for (intern_link *link = first; link; link = link->same_hash)
-        if (link->key_size == key_size && !memcmp(link + 1, key, key_size))
-            return link + 1;
-
-    table->arena.allocator = *allocator;
-    intern_link *link = arena_take(&table->arena, sizeof *link + size);
-    if (!link || !slf_map_put(&table->map, allocator, hash, link))
+static NEVER_INLINE void *add(slf_vulkan *vk, intern_table *table, uint64_t hash, const void *key,
+                              size_t key_size, size_t size) {
+    intern_link *link = slf_allocate_zeroed(&vk->allocator, 1, sizeof *link + size);
+    if (!link)
         return NULL;
-    *link = (intern_link){first, table->newest, key_size, 0};
-    memcpy(link + 1, key, key_size);
-    memset((uint8_t *)(link + 1) + key_size, 0, size - key_size);
+    *link = (intern_link){NULL, table->newest, hash, key_size, .used = ++vk->intern_clock};
+    if (!enter(vk, table, link)) {
+        slf_release(&vk->allocator, link);
+        return NULL;
+    }
     table->newest = link;
     table->count++;
-    return link + 1;
+    add_interned_cost(table, link + 1, sizeof *link + size);
+    vk->needs_tidying = true;
+    return memcpy(link + 1, key, key_size);
 }
 
-void slf_vk_clear_interned(intern_table *table) {
+void *slf_vk_intern(slf_vulkan *vk, intern_table *table, const void *key, size_t key_size,
+                    size_t size) {
+    uint64_t hash = slf_hash64(key, key_size, 0);
+    for (intern_link *link = map_get(&table->map, hash); link; link = link->same_hash)
+        if (link->key_size == key_size && !memcmp(link + 1, key, key_size)) {
+            link->used = ++vk->intern_clock;
+            return link + 1;
+        }
+    return add(vk, table, hash, key, key_size, size);
+}
+
+void slf_vk_sweep_interned(slf_vulkan *vk, intern_table *table, uint64_t time) {
     if (table->count)
         slf_map_clear(&table->map);
-    slf_arena_reset(&table->arena);
-    table->newest = NULL;
-    table->count = 0;
+    for (intern_link **place = &table->newest, *link; (link = *place);) {
+        if (link->used >= time) {
+            enter(vk, table, link); // The map had room for it before.
+            place = &link->older;
+            continue;
+        }
+        *place = link->older;
+        table->count--;
+        table->cost -= link->cost;
+        if (table->destroy)
+            table->destroy(vk, link + 1);
+        slf_release(&vk->allocator, link);
+    }
 }
 
-void slf_vk_release_interned(intern_table *table, const slf_allocator *allocator) {
-    slf_map_release(&table->map, allocator);
-    slf_arena_release(&table->arena);
-    *table = (intern_table){0};
+void slf_vk_release_interned(slf_vulkan *vk, intern_table *table) {
+    slf_vk_sweep_interned(vk, table, UINT64_MAX);
+    slf_map_release(&table->map, &vk->allocator);
 }

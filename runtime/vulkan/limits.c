@@ -138,22 +138,60 @@ static slf_status check_interface(slf_vulkan *vk, const slf_reflection *reflecti
     }
 }
 
+static slf_status check_distances(slf_vulkan *vk, const slf_port *ports, uint32_t count) {
+    uint32_t clips = 0, culls = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        clips += ports[i].builtin == SLF_BUILTIN_CLIP_DISTANCE ? ports[i].elements : 0;
+        culls += ports[i].builtin == SLF_BUILTIN_CULL_DISTANCE ? ports[i].elements : 0;
+    }
+    TRY(WITHIN(clips, maxClipDistances));
+    TRY(WITHIN(culls, maxCullDistances));
+    return WITHIN(clips && culls ? clips + culls : 0, maxCombinedClipAndCullDistances);
+}
+
+static slf_status check_tessellation(slf_vulkan *vk, const slf_reflection *reflection) {
+    const slf_execution *how = &reflection->execution;
+    if (reflection->stage != SLF_STAGE_TESSELLATION_EVALUATION)
+        return SLF_OK;
+    if (how->input_primitive == SLF_PRIMITIVE_LINES && !portable_features(vk)->tessellationIsolines)
+        return host_lacks(vk, "tessellationIsolines");
+    if (how->output_primitive == SLF_PRIMITIVE_POINTS &&
+        !portable_features(vk)->tessellationPointMode)
+        return host_lacks(vk, "tessellationPointMode");
+    return SLF_OK;
+}
+
 static slf_status check_feedback(slf_vulkan *vk, const slf_reflection *reflection) {
+    uint32_t streams = 0;
+    uint64_t buffer_bytes[SLF_MAX_FEEDBACK_BUFFERS] = {0};
+    uint8_t buffer_streams[SLF_MAX_FEEDBACK_BUFFERS] = {0};
     for (uint32_t i = 0; i < reflection->output_count; i++) {
         const slf_port *port = &reflection->outputs[i];
         if (port->stream && !vk->device->enabled.feedback.geometryStreams)
             return host_lacks(vk, "geometryStreams");
         if (port->stream)
             TRY(WITHIN_FEEDBACK(port->stream + 1U, maxTransformFeedbackStreams));
+        streams |= 1U << port->stream % QUERY_STREAMS;
         if (!(port->flags & SLF_PORT_CAPTURED))
             continue;
+        unsigned buffer = port->capture_buffer % SLF_MAX_FEEDBACK_BUFFERS;
+        uint64_t end = port->capture_offset + port->component_count * sizeof(uint32_t);
+        buffer_bytes[buffer] = MAX(buffer_bytes[buffer], end);
+        buffer_streams[buffer] = port->stream % QUERY_STREAMS;
         TRY(WITHIN_FEEDBACK(port->capture_buffer + 1U, maxTransformFeedbackBuffers));
-        TRY(WITHIN_FEEDBACK(port->capture_offset + port->component_count * sizeof(uint32_t),
-                            maxTransformFeedbackBufferDataSize));
-        TRY(WITHIN_FEEDBACK(
-            reflection->execution.capture_strides[port->capture_buffer % SLF_MAX_FEEDBACK_BUFFERS],
-            maxTransformFeedbackBufferDataStride));
+        TRY(WITHIN_FEEDBACK(end, maxTransformFeedbackBufferDataSize));
+        TRY(WITHIN_FEEDBACK(reflection->execution.capture_strides[buffer],
+                            maxTransformFeedbackBufferDataStride));
     }
+    uint64_t stream_bytes[QUERY_STREAMS] = {0};
+    for (unsigned buffer = 0; buffer < SLF_MAX_FEEDBACK_BUFFERS; buffer++) {
+        stream_bytes[buffer_streams[buffer]] += buffer_bytes[buffer];
+        TRY(WITHIN_FEEDBACK(stream_bytes[buffer_streams[buffer]],
+                            maxTransformFeedbackStreamDataSize));
+    }
+    if (count_bits(streams) > 1 && reflection->execution.output_primitive != SLF_PRIMITIVE_POINTS &&
+        !vk->device->feedback_properties.transformFeedbackStreamsLinesTriangles)
+        return host_lacks(vk, "transformFeedbackStreamsLinesTriangles");
     return SLF_OK;
 }
 
@@ -168,5 +206,8 @@ slf_status slf_vk_check_shader(slf_vulkan *vk, const slf_reflection *reflection)
         return host_lacks(vk, "stores and atomics in this stage");
     TRY(check_descriptors(vk, reflection));
     TRY(check_interface(vk, reflection));
+    TRY(check_distances(vk, reflection->inputs, reflection->input_count));
+    TRY(check_distances(vk, reflection->outputs, reflection->output_count));
+    TRY(check_tessellation(vk, reflection));
     return check_feedback(vk, reflection);
 }

@@ -85,9 +85,12 @@ static slf_status back_page(slf_vulkan *vk, memory_page *page, uint32_t image_ty
 
 static slf_status create_page(slf_vulkan *vk, page_kind kind, uint64_t size, uint32_t image_types,
                               bool shared, memory_page **result) {
+    if (vk->memory.page_count >= limits_of(vk)->maxMemoryAllocationCount)
+        return slf_vk_check(VK_ERROR_TOO_MANY_OBJECTS, "allocating memory", &vk->error);
     memory_page *page = slf_allocate(&vk->allocator, sizeof *page + (shared ? TREE_NODES : 0));
     if (!page)
         return out_of_memory(vk);
+    vk->memory.page_count++;
     *page = (memory_page){.size = size, .kind = kind, .shared = shared};
     for (unsigned depth = 0; shared && depth <= PAGE_ORDER; depth++)
         memset(page->largest_free + (1u << depth), (int)(PAGE_ORDER - depth + 1), 1u << depth);
@@ -109,6 +112,7 @@ void slf_vk_destroy_pages(slf_vulkan *vk, memory_page *first) {
         vk->api.vkDestroyBuffer(vk->handle, first->buffer, NULL);
         vk->api.vkFreeMemory(vk->handle, first->memory, NULL);
         slf_release(&vk->allocator, first);
+        vk->memory.page_count--;
     }
 }
 
@@ -187,10 +191,12 @@ void slf_vk_give_back_memory(slf_vulkan *vk, const memory_block *block) {
         drop_empty_page(vk, page);
 }
 
-uint64_t slf_vk_default_budget(const slf_vulkan_device *device) {
+uint64_t slf_vk_memory_budget(const slf_vulkan_device *device, uint64_t asked) {
     uint64_t largest = 0;
     for (uint32_t i = 0; i < device->memory.memoryHeapCount; i++)
         if (device->memory.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
             largest = MAX(largest, device->memory.memoryHeaps[i].size);
-    return MIN(largest / 2, UINT64_C(4) << 30);
+    uint64_t wanted = asked ? asked : MIN(largest / 2, UINT64_C(4) << 30);
+    uint64_t pages = device->properties.limits.maxMemoryAllocationCount / 2;
+    return MIN(wanted, pages * LARGEST_SHARED_BLOCK);
 }

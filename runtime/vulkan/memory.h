@@ -33,6 +33,7 @@ typedef struct memory_block {
 
 typedef struct memory_state {
     memory_page *shared_pages;
+    uint32_t page_count;
 } memory_state;
 
 slf_status slf_vk_take_image_memory(slf_vulkan *vk, const VkMemoryRequirements *needs,
@@ -43,7 +44,8 @@ void slf_vk_give_back_memory(slf_vulkan *vk, const memory_block *block);
 slf_status slf_vk_create_host_page(slf_vulkan *vk, uint64_t size, memory_page **page);
 void slf_vk_destroy_pages(slf_vulkan *vk, memory_page *first);
 
-// Half of the largest heap on the device, up to 4 GiB.
-uint64_t slf_vk_default_budget(const slf_vulkan_device *device);
+// What was `asked`, or for 0 half of the largest heap on the device, up to 4 GiB. Never so much
+// that it could take more allocations than the device allows.
+uint64_t slf_vk_memory_budget(const slf_vulkan_device *device, uint64_t asked);
 
 #endif

@@ -1,4 +1,5 @@
 // Finds render targets, and begins and ends passes.
+#include "runtime/formats/table.h"
 #include "runtime/vulkan/renderer.h"
 
 static slf_status find_target(slf_vulkan *vk, const slf_targets *targets, unsigned attachment) {
@@ -20,13 +21,16 @@ static slf_status find_target(slf_vulkan *vk, const slf_targets *targets, unsign
     TRY(slf_vk_view_attachment(vk, found->image, slf_vk_view_format(host, format),
                                target->first_layer, target->layer_count,
                                &pass->wanted.views[attachment]));
+    slf_vk_charge_surface(vk, found);
     found->target_of = pass->serial;
     pass->surfaces[attachment] = found;
     pass->wanted.formats[attachment] = format;
     uint32_t bit = 1u << attachment;
     pass->present |= bit;
     pass->blendable |= host->features & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT ? bit : 0;
-    pass->without_alpha |= info.bits[3] ? 0 : bit;
+    bool is_float = format_encoding(format) == SLF_FLOAT;
+    pass->other_encoding |= is_float != (format_encoding(host->stored) == SLF_FLOAT) ? bit : 0;
+    pass->without_alpha |= info.bits[ALPHA] ? 0 : bit;
     return SLF_OK;
 }
 
@@ -39,7 +43,7 @@ slf_status slf_vk_find_targets(slf_vulkan *vk, const slf_targets *targets) {
         return host_lacks(vk, "so many targets, or such large ones");
     pass_state *pass = &vk->pass;
     pass->serial++;
-    pass->present = pass->blendable = pass->without_alpha = 0;
+    pass->present = pass->blendable = pass->without_alpha = pass->other_encoding = 0;
     pass->wanted = (attachments){.width = targets->width,
                                  .height = targets->height,
                                  .layers = targets->layers,
@@ -48,6 +52,7 @@ slf_status slf_vk_find_targets(slf_vulkan *vk, const slf_targets *targets) {
     for (unsigned i = 0; i < ATTACHMENT_COUNT; i++)
         if (target_at(targets, i)->image.format)
             TRY(find_target(vk, targets, i));
+    pass->host_samples = slf_vk_host_samples(vk->device, targets->samples_log2, pass->present);
     return SLF_OK;
 }
 
@@ -56,6 +61,9 @@ void slf_vk_describe_attachments(const attachments *targets, fixed_state *fixed)
     fixed->output.depth = targets->formats[DEPTH_ATTACHMENT];
     fixed->output.color_count = targets->color_count;
     fixed->samples.count_log2 = targets->samples_log2;
+    fixed->samples.has_no_targets = targets->samples_log2 > 0;
+    for (unsigned i = 0; i < ATTACHMENT_COUNT; i++)
+        fixed->samples.has_no_targets &= !targets->formats[i];
 }
 
 void slf_vk_begin_pass(slf_vulkan *vk, const attachments *targets) {
@@ -88,5 +96,5 @@ void slf_vk_end_pass(slf_vulkan *vk) {
         return;
     slf_vk_stop_queries(vk, ALL_QUERIES);
     vk->api.vkCmdEndRendering(current_commands(vk));
-    vk->pass.is_open = false;
+    vk->pass.is_open = vk->draw.is_repeatable = false;
 }

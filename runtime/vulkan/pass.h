@@ -20,8 +20,10 @@ typedef struct pass_state {
     attachments wanted;
     surface *surfaces[ATTACHMENT_COUNT];
     uint64_t serial; // Rises when they change.
+    uint32_t host_samples;
     // Sets of attachments, one bit for each.
     uint32_t present, blendable, without_alpha;
+    uint32_t other_encoding; // Held as floats for a guest's fixed point, or the reverse.
 
     attachments open;
     bool is_open;

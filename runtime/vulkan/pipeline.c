@@ -4,12 +4,20 @@
 // A run may have ended for another reason, or in another thread's pipeline, so a draw tries again.
 enum { CRASHES_FORGIVEN_BY_A_DRAW = 1, COMPILED_BETWEEN_SAVES = 64 };
 
+// Drivers do not say what a pipeline costs them, so this is a guess.
+enum { PIPELINE_BYTES = 16 << 10, BYTES_FOR_EACH_OF_SPIRV = 4 };
+
+static void destroy_pipeline(slf_vulkan *vk, void *object) {
+    vk->api.vkDestroyPipeline(vk->handle, ((pipeline *)object)->handle, NULL);
+}
+
 slf_status slf_vk_start_pipelines(slf_vulkan *vk) {
     pipeline_state *state = &vk->pipelines;
+    state->tables[PIPELINES].destroy = destroy_pipeline;
+    slf_vk_start_programs(vk);
     const slf_vulkan_features *on = &vk->device->enabled;
-    state->programs.uses_libraries =
-        on->libraries.graphicsPipelineLibrary &&
-        vk->device->library_properties.graphicsPipelineLibraryFastLinking;
+    state->uses_libraries = on->libraries.graphicsPipelineLibrary &&
+                            vk->device->library_properties.graphicsPipelineLibraryFastLinking;
     state->has_dynamic_vertices = on->dynamic_input.vertexInputDynamicState;
     state->has_dynamic_blend = on->dynamic3.extendedDynamicState3ColorBlendEnable &&
                                on->dynamic3.extendedDynamicState3ColorBlendEquation &&
@@ -26,16 +34,15 @@ slf_status slf_vk_start_pipelines(slf_vulkan *vk) {
 
 void slf_vk_destroy_pipelines(slf_vulkan *vk) {
     pipeline_state *state = &vk->pipelines;
-    for (pipeline *each = newest_interned(&state->all); each; each = older_interned(each))
+    for (pipeline *each = newest_interned(&state->tables[PIPELINES]); each;
+         each = older_interned(each))
         slf_job_cancel(state->jobs, &each->job);
     slf_job_queue_destroy(state->jobs);
     if (state->compiled)
         slf_vk_save_driver_cache(vk);
-    for (pipeline *each = newest_interned(&state->all); each; each = older_interned(each))
-        vk->api.vkDestroyPipeline(vk->handle, each->handle, NULL);
     vk->api.vkDestroyPipelineCache(vk->handle, state->driver_cache, NULL);
-    slf_vk_release_interned(&state->all, &vk->allocator);
-    slf_vk_destroy_programs(vk);
+    for (unsigned kind = 0; kind < PIPELINE_TABLES; kind++)
+        slf_vk_release_interned(vk, &state->tables[kind]);
 }
 
 void slf_vk_save_driver_cache_soon(slf_vulkan *vk) {
@@ -44,7 +51,7 @@ void slf_vk_save_driver_cache_soon(slf_vulkan *vk) {
 }
 
 static bool is_linked(const slf_vulkan *vk, const pipeline_key *key) {
-    return key->parts == PARTS_ALL && vk->pipelines.programs.uses_libraries;
+    return key->parts == PARTS_ALL && vk->pipelines.uses_libraries;
 }
 
 static bool compiles_shaders(const slf_vulkan *vk, const pipeline_key *key) {
@@ -72,9 +79,24 @@ static void build(void *user) {
         slf_vk_write_crashes(vk, &wanted->key, IS_PROVEN);
 }
 
+raster_key slf_vk_with_host_lines(const slf_vulkan_device *device, raster_key wanted) {
+    const VkPhysicalDeviceLineRasterizationFeaturesEXT *has = &device->enabled.lines;
+    const VkBool32 draws[] = {false, has->rectangularLines, has->bresenhamLines, has->smoothLines};
+    const VkBool32 stipples[] = {false, has->stippledRectangularLines, has->stippledBresenhamLines,
+                                 has->stippledSmoothLines};
+    if (!draws[wanted.line_mode])
+        wanted.line_mode = LINES_ANY;
+    if (!stipples[wanted.line_mode])
+        wanted.stipple_factor = wanted.stipple_pattern = 0;
+    return wanted;
+}
+
 // The logic operation stays in, because lavapipe misses a dynamic change of it.
-static pipeline_key for_this_device(const pipeline_state *state, const pipeline_key *full) {
+static pipeline_key for_this_device(const slf_vulkan *vk, const pipeline_key *full) {
+    const pipeline_state *state = &vk->pipelines;
     pipeline_key key = *full;
+    if (key.fixed.raster.line_mode)
+        key.fixed.raster = slf_vk_with_host_lines(vk->device, key.fixed.raster);
     if (state->has_dynamic_vertices)
         key.vertices = NULL;
     if (state->has_dynamic_blend)
@@ -114,6 +136,14 @@ static pipeline_key library_key(const pipeline_key *whole, unsigned part) {
     return key;
 }
 
+static uint64_t estimate_cost(const slf_vulkan *vk, const pipeline_key *key) {
+    uint64_t bytes = PIPELINE_BYTES;
+    for (unsigned stage = 0; stage < SLF_STAGE_COUNT && compiles_shaders(vk, key); stage++)
+        if (shader_in(key, stage))
+            bytes += BYTES_FOR_EACH_OF_SPIRV * shader_in(key, stage)->translation.spirv_size;
+    return bytes;
+}
+
 static slf_status start(slf_vulkan *vk, pipeline *wanted, unsigned forgiven) {
     pipeline_state *state = &vk->pipelines;
     const pipeline_key *key = &wanted->key;
@@ -128,6 +158,8 @@ static slf_status start(slf_vulkan *vk, pipeline *wanted, unsigned forgiven) {
     }
     if (key->programs[SET_OF_GEOMETRY] || key->programs[SET_OF_FRAGMENT])
         TRY(slf_vk_get_pipeline_layout(vk, key->programs, &wanted->layout));
+    if (!wanted->vk) // This is its first try.
+        add_interned_cost(&state->tables[PIPELINES], wanted, estimate_cost(vk, key));
     wanted->vk = vk;
     wanted->job = (slf_job){.run = build, .user = wanted};
     wanted->stage = PIPELINE_STARTED;
@@ -142,12 +174,16 @@ static slf_status start(slf_vulkan *vk, pipeline *wanted, unsigned forgiven) {
 
 slf_status slf_vk_request_pipeline(slf_vulkan *vk, const pipeline_key *key, unsigned forgiven,
                                    pipeline **result) {
-    const pipeline_key least = for_this_device(&vk->pipelines, key);
+    const pipeline_key least = for_this_device(vk, key);
     *result =
-        slf_vk_intern(&vk->pipelines.all, &vk->allocator, &least, sizeof least, sizeof **result);
+        slf_vk_intern(vk, &vk->pipelines.tables[PIPELINES], &least, sizeof least, sizeof **result);
     if (!*result)
         return out_of_memory(vk);
-    return (*result)->stage == PIPELINE_NEW ? start(vk, *result, forgiven) : SLF_OK;
+    if ((*result)->stage != PIPELINE_NEW)
+        return SLF_OK;
+    TRY(start(vk, *result, forgiven));
+    link_of(*result)->used = ++vk->intern_clock; // After all that it is made of.
+    return SLF_OK;
 }
 
 // Memory may be found the next time. Any other failure would only be repeated.
@@ -187,7 +223,7 @@ slf_status slf_vk_get_pipeline(slf_vulkan *vk, const pipeline_key *key, bool may
         return SLF_OK;
     vk->host.stats->pipelines_compiled += vk->pipelines.compiled - compiled;
     if (!wanted->is_described)
-        slf_vk_describe_pipeline(vk, key);
+        slf_vk_save_description(vk, key);
     wanted->is_described = true;
     // Linking takes microseconds, so only compiling is worth a missing draw.
     const pipeline *slow[] = {is_linked(vk, key) ? wanted->libraries[1] : wanted,
@@ -203,7 +239,7 @@ slf_status slf_vk_get_pipeline(slf_vulkan *vk, const pipeline_key *key, bool may
 void slf_vk_prepare_shader(slf_vulkan *vk, const slf_shader *shader) {
     // What the stages before the rasteriser need depends on each other, and on the draw's state.
     slf_stage stage = shader->translation.reflection.stage;
-    bool is_fragment = stage == SLF_STAGE_FRAGMENT && vk->pipelines.programs.uses_libraries;
+    bool is_fragment = stage == SLF_STAGE_FRAGMENT && vk->pipelines.uses_libraries;
     if (!is_fragment && stage != SLF_STAGE_COMPUTE)
         return;
     const slf_shader *shaders[SLF_STAGE_COUNT] = {0};
@@ -212,7 +248,8 @@ void slf_vk_prepare_shader(slf_vulkan *vk, const slf_shader *shader) {
     uint64_t compiled = vk->pipelines.compiled;
     pipeline *started;
     // The draw that needs it meets any failure again, and reports it.
-    if (slf_vk_get_program(vk, shaders, &key.programs[is_fragment]) == SLF_OK)
+    if (slf_vk_tidy_pipelines(vk) == SLF_OK &&
+        slf_vk_get_program(vk, shaders, &key.programs[set_of_stage(stage)]) == SLF_OK)
         slf_vk_request_pipeline(vk, &key, 0, &started);
     vk->host.stats->pipelines_compiled += vk->pipelines.compiled - compiled;
 }

@@ -81,7 +81,6 @@ static void describe_input(graphics_info *info) {
 
 static void describe_raster(graphics_info *info) {
     const raster_key *key = &info->key->fixed.raster;
-    const slf_vulkan_device *device = info->vk->device;
     DYNAMIC(info, VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT, VK_DYNAMIC_STATE_SCISSOR_WITH_COUNT,
             VK_DYNAMIC_STATE_LINE_WIDTH, VK_DYNAMIC_STATE_DEPTH_BIAS,
             VK_DYNAMIC_STATE_DEPTH_BIAS_ENABLE, VK_DYNAMIC_STATE_CULL_MODE,
@@ -103,10 +102,10 @@ static void describe_raster(graphics_info *info) {
         chain_onto(&info->raster, &info->provoking);
     info->lines = (VkPipelineRasterizationLineStateCreateInfoEXT){
         VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_LINE_STATE_CREATE_INFO_EXT,
-        .lineRasterizationMode = VK_LINE_RASTERIZATION_MODE_BRESENHAM_EXT,
+        .lineRasterizationMode = (VkLineRasterizationModeEXT)key->line_mode,
         .stippledLineEnable = key->stipple_factor != 0, .lineStippleFactor = key->stipple_factor,
         .lineStipplePattern = key->stipple_pattern};
-    if (key->has_stepped_lines && device->enabled.lines.bresenhamLines)
+    if (key->line_mode)
         chain_onto(&info->raster, &info->lines);
     info->whole.pTessellationState = key->patch_vertices ? &info->tessellation : NULL;
     info->whole.pViewportState = &info->viewports;
@@ -116,7 +115,8 @@ static void describe_raster(graphics_info *info) {
 static void describe_samples(graphics_info *info) {
     const samples_key *key = &info->key->fixed.samples;
     uint32_t guest_count = 1u << key->count_log2;
-    VkSampleCountFlagBits count = slf_vk_host_samples(info->vk->device, key->count_log2);
+    VkSampleCountFlagBits count =
+        slf_vk_host_samples(info->vk->device, key->count_log2, !key->has_no_targets);
     for (uint32_t sample = 0; sample < MIN((uint32_t)count, 32); sample++)
         if (!bit_is_set(key->masked_out, sample * guest_count / count))
             info->sample_mask[0] |= 1u << sample;
@@ -124,7 +124,7 @@ static void describe_samples(graphics_info *info) {
         VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
         .rasterizationSamples = count,
         .sampleShadingEnable = key->shaded_sixteenths != 0,
-        .minSampleShading = (float)key->shaded_sixteenths / 16,
+        .minSampleShading = (float)key->shaded_sixteenths / SIXTEENTHS,
         .pSampleMask = key->masked_out ? info->sample_mask : NULL,
         .alphaToCoverageEnable = key->alpha_to_coverage,
         .alphaToOneEnable = key->alpha_to_one};
@@ -193,17 +193,17 @@ static VkResult create_graphics(const pipeline *wanted,
                                 VkPipeline *handle) {
     const slf_vulkan *vk = wanted->vk;
     size_t parts = wanted->key.parts;
-    graphics_info info = {.vk = vk,
-                          .key = &wanted->key,
-                          .whole = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-                                    .pNext = &info.rendering, .stageCount = stage_count,
-                                    .pStages = stages, .pDynamicState = &info.dynamic,
-                                    .layout = wanted->layout},
-                          .library = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT,
-                                      .flags = (VkGraphicsPipelineLibraryFlagsEXT)parts},
-                          .dynamic = {VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
-                                      .pDynamicStates = info.dynamic_states},
-                          .rendering.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO};
+    graphics_info info = {
+        .vk = vk,
+        .key = &wanted->key,
+        .whole = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO, .pNext = &info.rendering,
+                  .stageCount = stage_count, .pStages = stages, .pDynamicState = &info.dynamic,
+                  .layout = wanted->layout ? wanted->layout->handle : VK_NULL_HANDLE},
+        .library = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT,
+                    .flags = (VkGraphicsPipelineLibraryFlagsEXT)parts},
+        .dynamic = {VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
+                    .pDynamicStates = info.dynamic_states},
+        .rendering.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO};
     if (parts != PARTS_ALL) {
         info.whole.flags = VK_PIPELINE_CREATE_LIBRARY_BIT_KHR;
         chain_onto(&info.whole, &info.library);
@@ -228,7 +228,7 @@ static VkResult link_libraries(const pipeline *wanted, VkPipeline *handle) {
         VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR, .libraryCount = PART_COUNT,
         .pLibraries = libraries};
     const VkGraphicsPipelineCreateInfo info = {VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-                                               .pNext = &parts, .layout = wanted->layout};
+                                               .pNext = &parts, .layout = wanted->layout->handle};
     return wanted->vk->api.vkCreateGraphicsPipelines(wanted->vk->handle, VK_NULL_HANDLE, 1, &info,
                                                      NULL, handle);
 }
@@ -241,18 +241,19 @@ VkResult slf_vk_build_pipeline(const pipeline *wanted, VkPipeline *handle) {
     uint32_t count = 0;
     VkResult result = VK_SUCCESS;
     for (unsigned stage = 0; stage < SLF_STAGE_COUNT && result == VK_SUCCESS; stage++) {
-        const program *owner = wanted->key.programs[set_of_stage(stage)];
-        if (!owner || !owner->shaders[stage])
+        const slf_shader *shader = shader_in(&wanted->key, stage);
+        if (!shader)
             continue;
         stages[count] =
             (VkPipelineShaderStageCreateInfo){VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                                               .stage = stage_bit(stage), .pName = "main"};
-        result = slf_vk_create_module(vk, owner->shaders[stage], &stages[count].module);
+        result = slf_vk_create_module(vk, shader, &stages[count].module);
         count += result == VK_SUCCESS;
     }
     if (result == VK_SUCCESS && wanted->key.parts == PART_COMPUTE) {
         const VkComputePipelineCreateInfo info = {VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                                  .stage = stages[0], .layout = wanted->layout};
+                                                  .stage = stages[0],
+                                                  .layout = wanted->layout->handle};
         result = vk->api.vkCreateComputePipelines(vk->handle, vk->pipelines.driver_cache, 1, &info,
                                                   NULL, handle);
     } else if (result == VK_SUCCESS) {

@@ -8,11 +8,6 @@ typedef struct layout_binding {
     uint32_t binding, type, count, stages;
 } layout_binding;
 
-typedef struct pipeline_layout {
-    VkDescriptorSetLayout sets[SET_COUNT];
-    VkPipelineLayout layout;
-} pipeline_layout;
-
 static VkDescriptorType descriptor_type(const slf_resource *declared) {
     bool is_buffer = declared->dimension == SLF_DIMENSION_BUFFER;
     switch (declared->kind) {
@@ -29,9 +24,17 @@ static VkDescriptorType descriptor_type(const slf_resource *declared) {
     }
 }
 
+static slot_kind kind_of_slot(const slf_resource *declared) {
+    if (declared->role == SLF_ROLE_POOL || declared->role == SLF_ROLE_RANGES)
+        return SLOT_OF_ELEMENTS;
+    return declared->kind <= SLF_RESOURCE_STORAGE_BUFFER ? SLOT_OF_DATA : SLOT_OF_TEXTURE;
+}
+
 static void note_interface(program *made, const slf_reflection *reflection) {
     bool is_fragment = reflection->stage == SLF_STAGE_FRAGMENT;
     made->writes_memory |= (reflection->flags & SLF_SHADER_WRITES_MEMORY) != 0;
+    for (uint32_t i = 0; i < reflection->resource_count; i++)
+        made->writes_memory |= is_written(&reflection->resources[i]);
     for (uint32_t i = 0; is_fragment && i < reflection->input_count; i++) {
         const slf_port *input = &reflection->inputs[i];
         made->has_flat_inputs |= !input->builtin && input->flags & SLF_PORT_FLAT;
@@ -39,9 +42,11 @@ static void note_interface(program *made, const slf_reflection *reflection) {
                                       input->builtin == SLF_BUILTIN_SAMPLE_ID ||
                                       input->builtin == SLF_BUILTIN_SAMPLE_POSITION;
     }
-    made->captured_buffers = 0;
+    made->captured_buffers = 0; // These two go by the last stage.
+    made->sizes_points = false;
     for (const slf_port *port = reflection->outputs;
          port < reflection->outputs + reflection->output_count; port++) {
+        made->sizes_points |= port->builtin == SLF_BUILTIN_POINT_SIZE;
         if (port->flags & SLF_PORT_CAPTURED)
             made->captured_buffers |= (uint8_t)(1u << port->capture_buffer);
         if (is_fragment && !port->builtin && port->location < SLF_MAX_COLOR_TARGETS)
@@ -57,7 +62,7 @@ static void make_some_dynamic(const slf_vulkan *vk, program *made) {
     for (made->dynamic_count = 0; made->dynamic_count < most; made->dynamic_count++) {
         descriptor_slot *lowest = NULL;
         for (descriptor_slot *slot = made->slots; slot < made->slots + made->slot_count; slot++)
-            if (slot->type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER &&
+            if (slot->type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER && slot->size &&
                 (!lowest || slot->declared->binding < lowest->declared->binding))
                 lowest = slot;
         if (!lowest)
@@ -77,16 +82,16 @@ static slf_status create_set_layout(slf_vulkan *vk, const layout_binding *key, u
         .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
         .bindingCount = count,
         .pBindings = bindings};
+    VkDescriptorSetLayoutSupport support = {.sType =
+                                                VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_SUPPORT};
+    vk->api.vkGetDescriptorSetLayoutSupport(vk->handle, &info, &support);
+    if (!support.supported)
+        return host_lacks(vk, "descriptor sets of this size");
     VkDescriptorSetLayout layout;
     VK_TRY(vk, vk->api.vkCreateDescriptorSetLayout(vk->handle, &info, NULL, &layout),
            "making a descriptor set layout");
     *result = layout;
     return SLF_OK;
-}
-
-// The handle follows a key of any length.
-static VkDescriptorSetLayout *handle_after_key(void *entry) {
-    return (VkDescriptorSetLayout *)((uint8_t *)entry + ((intern_link *)entry - 1)->key_size);
 }
 
 static slf_status find_set_layout(slf_vulkan *vk, program *made) {
@@ -101,17 +106,32 @@ static slf_status find_set_layout(slf_vulkan *vk, program *made) {
                                   stage_bit(stage)};
     }
     size_t key_size = made->slot_count * sizeof *key;
-    void *entry = slf_vk_intern(&vk->pipelines.programs.set_layouts, &vk->allocator, key, key_size,
+    void *entry = slf_vk_intern(vk, &vk->pipelines.tables[SET_LAYOUTS], key, key_size,
                                 key_size + sizeof(VkDescriptorSetLayout));
     if (!entry)
         return out_of_memory(vk);
-    if (!*handle_after_key(entry))
-        TRY(create_set_layout(vk, key, made->slot_count, handle_after_key(entry)));
-    made->set_layout = *handle_after_key(entry);
+    VkDescriptorSetLayout *handle = after_key(entry);
+    if (!*handle)
+        TRY(create_set_layout(vk, key, made->slot_count, handle));
+    made->interned_layout = entry;
+    made->set_layout = *handle;
     return SLF_OK;
 }
 
+// A table's key is their addresses, which the cache would otherwise use again.
+static void hold_shaders(slf_vulkan *vk, program *made) {
+    for (unsigned stage = 0; stage < SLF_STAGE_COUNT; stage++) {
+        slf_shader_hold(made->shaders[stage]);
+        if (made->shaders[stage])
+            add_interned_cost(&vk->pipelines.tables[PROGRAMS], made,
+                              made->shaders[stage]->translation.spirv_size);
+    }
+    made->holds_shaders = true;
+}
+
 static slf_status complete_program(slf_vulkan *vk, program *made) {
+    if (!made->holds_shaders)
+        hold_shaders(vk, made);
     made->slot_count = made->pool_count = 0;
     for (unsigned stage = 0; stage < SLF_STAGE_COUNT; stage++) {
         made->first_slots[stage] = made->slot_count;
@@ -119,6 +139,9 @@ static slf_status complete_program(slf_vulkan *vk, program *made) {
             continue;
         const slf_reflection *reflection = &made->shaders[stage]->translation.reflection;
         TRY(slf_vk_check_shader(vk, reflection));
+        if (!portable_features(vk)->shaderSampleRateInterpolationFunctions &&
+            slf_vk_interpolates_by_hand(made->shaders[stage]))
+            return host_lacks(vk, "shaderSampleRateInterpolationFunctions");
         note_interface(made, reflection);
         made->slot_count += reflection->resource_count;
     }
@@ -127,8 +150,8 @@ static slf_status complete_program(slf_vulkan *vk, program *made) {
         return FAIL(vk, SLF_ERROR_UNSUPPORTED, "a draw's shaders have over %d resources",
                     MAX_PROGRAM_RESOURCES);
     if (!made->slots)
-        made->slots = arena_take(&vk->pipelines.programs.programs.arena,
-                                 made->slot_count * sizeof *made->slots);
+        made->slots =
+            slf_allocate_zeroed(&vk->allocator, made->slot_count + 1, sizeof *made->slots);
     if (!made->slots)
         return out_of_memory(vk);
     for (unsigned stage = 0; stage < SLF_STAGE_COUNT; stage++) {
@@ -136,7 +159,7 @@ static slf_status complete_program(slf_vulkan *vk, program *made) {
         for (uint32_t i = 0; shader && i < shader->translation.reflection.resource_count; i++) {
             const slf_resource *declared = &shader->translation.reflection.resources[i];
             made->slots[made->first_slots[stage] + i] =
-                (descriptor_slot){declared, descriptor_type(declared),
+                (descriptor_slot){declared, kind_of_slot(declared), descriptor_type(declared),
                                   (uint32_t)align_up(declared->size, VECTOR_BYTES), 0};
             made->pool_count += declared->role == SLF_ROLE_POOL;
         }
@@ -147,7 +170,7 @@ static slf_status complete_program(slf_vulkan *vk, program *made) {
 
 slf_status slf_vk_get_program(slf_vulkan *vk, const slf_shader *const *shaders,
                               const program **result) {
-    program *found = slf_vk_intern(&vk->pipelines.programs.programs, &vk->allocator, shaders,
+    program *found = slf_vk_intern(vk, &vk->pipelines.tables[PROGRAMS], shaders,
                                    sizeof found->shaders, sizeof *found);
     if (!found)
         return out_of_memory(vk);
@@ -157,64 +180,58 @@ slf_status slf_vk_get_program(slf_vulkan *vk, const slf_shader *const *shaders,
     return SLF_OK;
 }
 
-slf_status slf_vk_get_pipeline_layout(slf_vulkan *vk, const program *const programs[SET_COUNT],
-                                      VkPipelineLayout *layout) {
-    program_state *all = &vk->pipelines.programs;
+static slf_status create_pipeline_layout(slf_vulkan *vk, const program *const programs[SET_COUNT],
+                                         pipeline_layout *made) {
+    TRY(slf_vk_check_descriptor_totals(vk, programs));
     VkDescriptorSetLayout sets[SET_COUNT];
     for (unsigned set = 0; set < SET_COUNT; set++)
         sets[set] = programs[set] ? programs[set]->set_layout : VK_NULL_HANDLE;
-    pipeline_layout *found =
-        slf_vk_intern(&all->pipeline_layouts, &vk->allocator, sets, sizeof sets, sizeof *found);
-    if (!found)
-        return out_of_memory(vk);
-    if (!found->layout) {
-        TRY(slf_vk_check_descriptor_totals(vk, programs));
-        const VkPipelineLayoutCreateInfo info = {
-            .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-            .flags = all->uses_libraries ? VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT : 0,
-            .setLayoutCount = all->uses_libraries || sets[SET_OF_FRAGMENT] ? SET_COUNT : 1,
-            .pSetLayouts = sets};
-        VK_TRY(vk, vk->api.vkCreatePipelineLayout(vk->handle, &info, NULL, layout),
-               "making a pipeline layout");
-        found->layout = *layout;
-    }
-    *layout = found->layout;
+    bool uses_libraries = vk->pipelines.uses_libraries;
+    const VkPipelineLayoutCreateInfo info = {
+        .sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+        .flags = uses_libraries ? VK_PIPELINE_LAYOUT_CREATE_INDEPENDENT_SETS_BIT_EXT : 0,
+        .setLayoutCount = uses_libraries || sets[SET_OF_FRAGMENT] ? SET_COUNT : 1,
+        .pSetLayouts = sets};
+    VkPipelineLayout layout;
+    VK_TRY(vk, vk->api.vkCreatePipelineLayout(vk->handle, &info, NULL, &layout),
+           "making a pipeline layout");
+    made->handle = layout;
     return SLF_OK;
 }
 
-// Shaders come in the default layout, which is what a game's table and its overrides hold. That has
-// one set, and libraries need one each.
-static void move_to_set(uint32_t *words, size_t count, uint32_t set) {
-    enum { HEADER_WORDS = 5, DECORATE_WITH_ONE_LITERAL = 4 << 16 | 71, DESCRIPTOR_SET = 34 };
-    for (size_t at = HEADER_WORDS; at + 3 < count; at += MAX(words[at] >> 16, 1))
-        if (words[at] == DECORATE_WITH_ONE_LITERAL && words[at + 2] == DESCRIPTOR_SET)
-            words[at + 3] = set;
+slf_status slf_vk_get_pipeline_layout(slf_vulkan *vk, const program *const programs[SET_COUNT],
+                                      const pipeline_layout **result) {
+    void *sets[SET_COUNT];
+    for (unsigned set = 0; set < SET_COUNT; set++)
+        sets[set] = programs[set] ? programs[set]->interned_layout : NULL;
+    pipeline_layout *found = slf_vk_intern(vk, &vk->pipelines.tables[PIPELINE_LAYOUTS], sets,
+                                           sizeof sets, sizeof *found);
+    if (!found)
+        return out_of_memory(vk);
+    if (!found->handle)
+        TRY(create_pipeline_layout(vk, programs, found));
+    *result = found;
+    return SLF_OK;
 }
 
-VkResult slf_vk_create_module(const slf_vulkan *vk, const slf_shader *shader,
-                              VkShaderModule *module) {
-    size_t size = shader->translation.spirv_size;
-    uint32_t *words = slf_allocate(&vk->allocator, size);
-    if (!words)
-        return VK_ERROR_OUT_OF_HOST_MEMORY;
-    memcpy(words, shader->translation.spirv, size);
-    if (shader->translation.reflection.stage == SLF_STAGE_FRAGMENT)
-        move_to_set(words, size / sizeof *words, SET_OF_FRAGMENT);
-    const VkShaderModuleCreateInfo info = {
-        .sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = size, .pCode = words};
-    VkResult result = vk->api.vkCreateShaderModule(vk->handle, &info, NULL, module);
-    slf_release(&vk->allocator, words);
-    return result;
+static void destroy_program(slf_vulkan *vk, void *object) {
+    program *old = object;
+    for (unsigned stage = 0; stage < SLF_STAGE_COUNT; stage++)
+        slf_shader_release(old->shaders[stage]);
+    slf_release(&vk->allocator, old->slots);
 }
 
-void slf_vk_destroy_programs(slf_vulkan *vk) {
-    program_state *all = &vk->pipelines.programs;
-    for (pipeline_layout *each = newest_interned(&all->pipeline_layouts); each;
-         each = older_interned(each))
-        vk->api.vkDestroyPipelineLayout(vk->handle, each->layout, NULL);
-    for (void *each = newest_interned(&all->set_layouts); each; each = older_interned(each))
-        vk->api.vkDestroyDescriptorSetLayout(vk->handle, *handle_after_key(each), NULL);
-    slf_vk_release_interned(&all->pipeline_layouts, &vk->allocator);
-    slf_vk_release_interned(&all->set_layouts, &vk->allocator);
-    slf_vk_release_interned(&all->programs, &vk->allocator);
+static void destroy_set_layout(slf_vulkan *vk, void *object) {
+    vk->api.vkDestroyDescriptorSetLayout(vk->handle, *(VkDescriptorSetLayout *)after_key(object),
+                                         NULL);
+}
+
+static void destroy_pipeline_layout(slf_vulkan *vk, void *object) {
+    vk->api.vkDestroyPipelineLayout(vk->handle, ((pipeline_layout *)object)->handle, NULL);
+}
+
+void slf_vk_start_programs(slf_vulkan *vk) {
+    vk->pipelines.tables[PROGRAMS].destroy = destroy_program;
+    vk->pipelines.tables[SET_LAYOUTS].destroy = destroy_set_layout;
+    vk->pipelines.tables[PIPELINE_LAYOUTS].destroy = destroy_pipeline_layout;
 }

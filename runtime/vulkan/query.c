@@ -28,6 +28,9 @@ static slf_status want(slf_vulkan *vk, slf_count *count) {
     if (count->counter == SLF_COUNTER_PRIMITIVES_GENERATED &&
         !(on->primitives_query.primitivesGeneratedQueryWithRasterizerDiscard &&
           (!count->index || on->primitives_query.primitivesGeneratedQueryWithNonZeroStreams))) {
+        approximate_if(
+            vk, true,
+            "generated primitives may go uncounted while they are discarded or not captured");
         count->counter =
             count->index ? SLF_COUNTER_PRIMITIVES_TO_CAPTURE : SLF_COUNTER_CLIPPER_INVOCATIONS;
     }
@@ -49,6 +52,7 @@ static slf_status want(slf_vulkan *vk, slf_count *count) {
 
 slf_status slf_vk_count(slf_vulkan *vk, const slf_count *count) {
     query_step step = {.count = *count};
+    vk->draw.is_repeatable = false; // The next draw may have queries to start.
     TRY(count->counter == SLF_COUNTER_FEEDBACK_POSITION
             ? slf_vk_read_feedback_position(vk, count->index, &step.position)
             : want(vk, &step.count));
@@ -88,10 +92,15 @@ slf_status slf_vk_run_queries(slf_vulkan *vk, uint32_t queries) {
         if (!LIST_RESERVE(&vk->allocator, &vk->batches.open->queries.steps, 1))
             return out_of_memory(vk);
         query_step *step = &state->current[kind];
-        *step = (query_step){.kind = kind};
+        bool counts_samples = type == QUERY_SAMPLES;
+        *step = (query_step){.kind = kind,
+                             .guest_samples = counts_samples ? 1u << vk->pass.open.samples_log2 : 1,
+                             .host_samples = counts_samples ? vk->pass.host_samples : 1};
         TRY(take_query(vk, type, step));
         vk->batches.open->queries.steps.items[vk->batches.open->queries.steps.count++] = *step;
-        bool is_precise = type == QUERY_SAMPLES && core_features(vk)->occlusionQueryPrecise;
+        bool is_precise = counts_samples && core_features(vk)->occlusionQueryPrecise;
+        approximate_if(vk, counts_samples && !is_precise,
+                       "a count of samples tells only whether any passed");
         if (stream)
             vk->api.vkCmdBeginQueryIndexedEXT(current_commands(vk), step->pool, step->query, 0,
                                               stream);
@@ -133,7 +142,7 @@ VkResult slf_vk_settle_queries(slf_vulkan *vk, batch_queries *queries) {
         unsigned type = step->kind / QUERY_STREAMS;
         for (unsigned n = 0; n < query_types[type].counter_count; n++)
             vk->queries.totals[query_types[type].first_counter + n][step->kind % QUERY_STREAMS] +=
-                results[n];
+                (results[n] * step->guest_samples + step->host_samples - 1) / step->host_samples;
     }
     queries->steps.count = 0;
     memset(queries->used, 0, sizeof queries->used);

@@ -30,6 +30,7 @@ static inline uint32_t query_bit(query_type type, unsigned stream) {
 typedef struct query_step {
     VkQueryPool pool;
     uint32_t query, kind;
+    uint32_t guest_samples, host_samples; // Each result is scaled by their ratio.
     slf_count count;
     const uint8_t *position; // Where a feedback position was copied to.
 } query_step;

@@ -30,7 +30,10 @@ struct slf_vulkan {
     // The SLF_CHANGED_* that the next draw must redo even if the guest changed nothing: a new
     // command buffer knows no state, and neither does one that we drew in for ourselves.
     uint32_t forgotten;
-    bool has_grown; // There is a resource or a sampler that no eviction has considered.
+    // Something has grown that no eviction has considered, the batch is full, or the device has
+    // failed.
+    bool needs_tidying;
+    uint64_t intern_clock;
     memory_state memory;
     batch_state batches;
     resource_state resources;
@@ -70,6 +73,17 @@ static inline const VkPhysicalDeviceFeatures *core_features(const slf_vulkan *vk
     return &vk->device->enabled.core.features;
 }
 
+static inline const VkPhysicalDevicePortabilitySubsetFeaturesKHR *
+portable_features(const slf_vulkan *vk) {
+    return &vk->device->enabled.portability;
+}
+
+// Tells the embedder what is done in place of what the guest asked. `why` is a literal.
+static inline void approximate_if(const slf_vulkan *vk, bool differs, const char *why) {
+    if (UNLIKELY(differs))
+        slf_gpu_approximate(vk->host.gpu, why);
+}
+
 // NaN becomes zero, or the bound nearest to it.
 static inline float clamped(float value, float lowest, float highest) {
     value = isnan(value) ? 0 : value;
@@ -88,12 +102,18 @@ static inline VkCommandBuffer current_commands(const slf_vulkan *vk) {
 }
 
 static inline void mark_used(slf_vulkan *vk, resource *item) {
-    if (item->used != vk->batches.open->ticket)
-        slf_vk_make_newest(vk, item);
+    item->used = vk->batches.open->ticket;
+}
+
+// Counts a draw, clear, barrier or the like towards a full batch.
+static inline void count_command(slf_vulkan *vk) {
+    if (UNLIKELY(++vk->batches.open->command_count >= MOST_COMMANDS))
+        vk->needs_tidying = true;
 }
 
 // `alignment` is a power of two, up to BUFFER_ALIGNMENT.
-static inline slf_status stage(slf_vulkan *vk, uint64_t size, uint64_t alignment, staging *result) {
+static inline slf_status take_staging(slf_vulkan *vk, uint64_t size, uint64_t alignment,
+                                      staging *result) {
     batch *open = vk->batches.open;
     uint64_t offset = align_up(open->page_used, alignment);
     if (UNLIKELY(!open->pages || !range_fits(offset, size, open->pages->size)))

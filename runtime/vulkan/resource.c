@@ -1,13 +1,15 @@
-// Keeps surfaces and buffers in order of use, and evicts the oldest.
+// Keeps surfaces and buffers in a queue, and evicts those that have gone unused while they were in
+// it.
 #include "runtime/vulkan/renderer.h"
 
 enum {
     BOOKKEEPING_BYTES = 512,
     // A game that streams vertices leaves a buffer behind at every address that it used.
-    MOST_BUFFERS = 1 << 15
+    MOST_OF_A_KIND = 1 << 15
 };
 
 static void append(resource_state *all, resource *item) {
+    item->queued = item->used;
     item->older = all->newest[item->kind];
     item->newer = NULL;
     *(item->older ? &item->older->newer : &all->oldest[item->kind]) = item;
@@ -19,24 +21,29 @@ static void unlink_age(resource_state *all, const resource *item) {
     *(item->newer ? &item->newer->older : &all->newest[item->kind]) = item->older;
 }
 
-void slf_vk_make_newest(slf_vulkan *vk, resource *item) {
-    item->used = vk->batches.open->ticket;
-    unlink_age(&vk->resources, item);
-    append(&vk->resources, item);
-}
-
 void slf_vk_charge(slf_vulkan *vk, resource *item, uint64_t bytes) {
+    if (item->cost == bytes + BOOKKEEPING_BYTES)
+        return;
     vk->resources.cost += bytes + BOOKKEEPING_BYTES - item->cost;
     item->cost = bytes + BOOKKEEPING_BYTES;
-    vk->has_grown = true;
+    vk->needs_tidying = true;
     vk->host.stats->host_bytes = vk->resources.cost;
+}
+
+slf_status slf_vk_check_range(slf_vulkan *vk, slf_range range) {
+    if (range.size > SLF_MAX_MIRROR_SIZE)
+        return FAIL(vk, SLF_ERROR_LIMIT, "an image or buffer of %llu bytes is too large",
+                    (unsigned long long)range.size);
+    uint64_t mapped = slf_guest_extent(vk->host.gpu, range);
+    const uint8_t *hole;
+    return mapped == range.size
+               ? SLF_OK
+               : slf_guest_view(vk->host.gpu, (slf_range){range.address + mapped, 1}, &hole,
+                                &vk->error);
 }
 
 slf_status slf_vk_add_resource(slf_vulkan *vk, resource_kind kind, uint64_t key, slf_range range,
                                size_t size, resource **result) {
-    if (range.size > SLF_MAX_MIRROR_SIZE)
-        return FAIL(vk, SLF_ERROR_LIMIT, "an image or buffer of %llu bytes is too large",
-                    (unsigned long long)range.size);
     resource_state *all = &vk->resources;
     resource *item = slf_allocate_zeroed(&vk->allocator, 1, size);
     if (!item)
@@ -53,6 +60,7 @@ slf_status slf_vk_add_resource(slf_vulkan *vk, resource_kind kind, uint64_t key,
         return out_of_memory(vk);
     }
     append(all, item);
+    item->queued = vk->batches.open->ticket; // Its first use earns it nothing.
     all->counts[kind]++;
     slf_vk_charge(vk, item, 0);
     *result = item;
@@ -92,17 +100,29 @@ slf_status slf_vk_evict(slf_vulkan *vk, resource *item) {
     return SLF_OK;
 }
 
-static resource *next_to_evict(const slf_vulkan *vk) {
-    const resource_state *all = &vk->resources;
-    resource *image = all->oldest[RESOURCE_SURFACE], *buffer = all->oldest[RESOURCE_BUFFER];
-    if (all->counts[RESOURCE_BUFFER] > MOST_BUFFERS)
-        return buffer;
+// Use does not move a resource, because that would touch its neighbours on every draw.
+static resource *longest_unused(resource_state *all, resource_kind kind) {
+    resource *item;
+    while ((item = all->oldest[kind]) && item->used > item->queued) {
+        unlink_age(all, item);
+        append(all, item);
+    }
+    return item;
+}
+
+static resource *next_to_evict(slf_vulkan *vk) {
+    resource_state *all = &vk->resources;
+    for (unsigned kind = 0; kind < RESOURCE_KINDS; kind++)
+        if (all->counts[kind] > MOST_OF_A_KIND)
+            return longest_unused(all, (resource_kind)kind);
     if (all->cost <= vk->options.memory_budget)
         return NULL;
+    resource *image = longest_unused(all, RESOURCE_SURFACE);
+    resource *buffer = longest_unused(all, RESOURCE_BUFFER);
     return image && (!buffer || image->used < buffer->used) ? image : buffer;
 }
 
-slf_status slf_vk_tidy(slf_vulkan *vk) {
+slf_status slf_vk_tidy_resources(slf_vulkan *vk) {
     uint64_t ticket;
     for (resource *item; (item = next_to_evict(vk));) {
         // The last draw may still rely on it, but a new batch relies on nothing.
@@ -111,7 +131,7 @@ slf_status slf_vk_tidy(slf_vulkan *vk) {
         TRY(slf_vk_evict(vk, item));
         vk->host.stats->evictions++;
     }
-    return batch_is_full(vk->batches.open) ? slf_vk_submit(vk, &ticket) : SLF_OK;
+    return SLF_OK;
 }
 
 void slf_vk_drop_resources(slf_vulkan *vk) {

@@ -12,8 +12,9 @@ typedef enum resource_kind { RESOURCE_SURFACE, RESOURCE_BUFFER, RESOURCE_KINDS }
 // The first member of a surface or a buffer.
 typedef struct resource {
     slf_mirror *mirror;
-    uint64_t used; // The ticket of the last batch that used it.
-    bool hollow;   // It holds nothing, whatever the mirror says: it is new, or an upload failed.
+    uint64_t used;   // The ticket of the last batch that used it.
+    uint64_t queued; // What `used` was when it last went to the end of the queue for eviction.
+    bool hollow;     // It holds nothing, whatever the mirror says: it is new, or an upload failed.
     resource_kind kind;
     uint64_t key, cost;
     struct resource *same_key, *older, *newer;
@@ -27,6 +28,9 @@ typedef struct resource_state {
     uint32_t generation; // Rises when a surface or sampler goes, so memos of it are void.
 } resource_state;
 
+// Fails as reading the range would, so that nothing large is made for one that is not there.
+slf_status slf_vk_check_range(slf_vulkan *vk, slf_range range);
+
 // Makes a resource of `size` bytes, zero after its first member.
 slf_status slf_vk_add_resource(slf_vulkan *vk, resource_kind kind, uint64_t key, slf_range range,
                                size_t size, resource **result);
@@ -34,12 +38,11 @@ slf_status slf_vk_add_resource(slf_vulkan *vk, resource_kind kind, uint64_t key,
 // Lands what the device wrote to it, and destroys it.
 slf_status slf_vk_evict(slf_vulkan *vk, resource *item);
 // Evicts to meet the budget. Only between events, when nothing is held.
-slf_status slf_vk_tidy(slf_vulkan *vk);
+slf_status slf_vk_tidy_resources(slf_vulkan *vk);
 void slf_vk_drop_resources(slf_vulkan *vk);
 
 // Sets the bytes that it counts for in the budget.
 void slf_vk_charge(slf_vulkan *vk, resource *item, uint64_t bytes);
-void slf_vk_make_newest(slf_vulkan *vk, resource *item);
 
 // The command buffer for an upload to it: the prologue if it can be.
 VkCommandBuffer slf_vk_upload_commands(slf_vulkan *vk, resource *item);
@@ -59,6 +62,11 @@ size_t slf_vk_find_missed_writers(const resource *item, resource *writers[MOST_O
 struct landing;
 slf_status slf_vk_write_back(slf_vulkan *vk, resource *item);
 void slf_vk_land(const struct landing *copy);
+
+// Known to be, with no need to look at guest memory.
+static inline bool is_current(const resource *item) {
+    return item->mirror->state == SLF_MIRROR_CURRENT && !item->hollow;
+}
 
 static inline bool is_stale(const resource *item) {
     return (item->mirror->state != SLF_MIRROR_CURRENT && slf_mirror_is_stale(item->mirror)) ||

@@ -3,6 +3,8 @@
 #include "runtime/vulkan/helper.h"
 #include "runtime/vulkan/renderer.h"
 
+enum { VIEW_BYTES = 1024 }; // A guess: drivers do not say.
+
 // Descriptions of the same pixels at the same places become equal.
 static slf_image normalised(const slf_image *guest) {
     slf_image image = *guest;
@@ -20,11 +22,11 @@ static slf_image normalised(const slf_image *guest) {
     return image;
 }
 
-static void charge(slf_vulkan *vk, surface *target) {
+void slf_vk_charge_surface(slf_vulkan *vk, surface *target) {
     const host_image *images[] = {target->image, target->grid.image, target->snapshot.image};
     uint64_t bytes = 0;
     for (size_t i = 0; i < COUNT_OF(images); i++)
-        bytes += images[i] ? images[i]->memory.size : 0;
+        bytes += images[i] ? images[i]->memory.size + images[i]->views.count * VIEW_BYTES : 0;
     slf_vk_charge(vk, &target->resource, bytes);
 }
 
@@ -38,15 +40,16 @@ static slf_status add_surface(slf_vulkan *vk, const slf_image *guest, VkImageTyp
         .extent = {guest->width, guest->height, guest->depth},
         .levels = MIN(guest->levels, highest_bit(longest) + 1),
         .layers = guest->layers,
-        .samples = slf_vk_host_samples(vk->device, guest->samples_log2)};
+        .samples = slf_vk_host_samples(vk->device, guest->samples_log2, true)};
     // Rows may overlap, so a small range can claim a great many pixels.
-    uint64_t samples = (uint64_t)guest->width * guest->height * guest->depth * guest->layers
-                       << guest->samples_log2;
+    uint64_t samples = (uint64_t)guest->width * guest->height * guest->depth * guest->layers *
+                       MAX(1u << guest->samples_log2, (uint32_t)shape.samples);
     slf_format_info stored = slf_describe_format(shape.format.stored);
     if (samples * stored.block_bytes / stored.block_width / stored.block_height >
         SLF_MAX_MIRROR_SIZE)
         return FAIL(vk, SLF_ERROR_LIMIT, "an image of %ux%ux%u pixels is too large", guest->width,
                     guest->height, guest->depth * guest->layers);
+    TRY(slf_vk_check_range(vk, range));
     host_image *image;
     resource *item;
     TRY(slf_vk_create_image(vk, &shape, &image));
@@ -60,7 +63,7 @@ static slf_status add_surface(slf_vulkan *vk, const slf_image *guest, VkImageTyp
     (*result)->guest = *guest;
     (*result)->image = image;
     (*result)->version = 1;
-    charge(vk, *result);
+    slf_vk_charge_surface(vk, *result);
     return SLF_OK;
 }
 
@@ -89,7 +92,7 @@ slf_status slf_vk_open_planes(slf_vulkan *vk, surface *target, host_image **plan
         shape.extent.height <<= samples_down_log2(&target->guest);
         shape.samples = VK_SAMPLE_COUNT_1_BIT;
         TRY(slf_vk_create_image(vk, &shape, &target->grid.image));
-        charge(vk, target);
+        slf_vk_charge_surface(vk, target);
     }
     *planes = target->guest.samples_log2 ? target->grid.image : target->image;
     return SLF_OK;
@@ -178,7 +181,7 @@ slf_status slf_vk_snapshot(slf_vulkan *vk, surface *source, host_image **snapsho
     const image_shape *shape = &source->image->shape;
     if (!source->snapshot.image) {
         TRY(slf_vk_create_image(vk, shape, &source->snapshot.image));
-        charge(vk, source);
+        slf_vk_charge_surface(vk, source);
     }
     *snapshot = source->snapshot.image;
     if (source->snapshot.version == source->version)
@@ -186,8 +189,7 @@ slf_status slf_vk_snapshot(slf_vulkan *vk, surface *source, host_image **snapsho
     const VkImageSubresourceLayers layers = {shape->format.aspects, 0, 0, shape->layers};
     const VkImageCopy region = {
         .srcSubresource = layers, .dstSubresource = layers, .extent = shape->extent};
-    vk->api.vkCmdCopyImage(slf_vk_after_barrier(vk), source->image->image, VK_IMAGE_LAYOUT_GENERAL,
-                           (*snapshot)->image, VK_IMAGE_LAYOUT_GENERAL, 1, &region);
+    slf_vk_copy_image(vk, source->image, *snapshot, &region);
     source->snapshot.version = source->version;
     vk->forgotten = SLF_CHANGED_ALL; // The draw must announce its write, if it makes one.
     return SLF_OK;

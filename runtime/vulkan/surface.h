@@ -31,6 +31,9 @@ typedef struct surface {
 slf_status slf_vk_find_surface(slf_vulkan *vk, const slf_image *guest, VkImageType type,
                                surface **result);
 
+// Counts its images and their views towards the budget, after any is added.
+void slf_vk_charge_surface(slf_vulkan *vk, surface *target);
+
 // Brings it up to date, and marks it used.
 slf_status slf_vk_use_surface(slf_vulkan *vk, surface *target);
 

@@ -93,8 +93,7 @@ static slf_status copy_box(slf_vulkan *vk, surface *source, host_image *planes,
                            const VkImageCopy *region) {
     host_image *from;
     TRY(slf_vk_read_planes(vk, source, &from));
-    vk->api.vkCmdCopyImage(slf_vk_after_barrier(vk), from->image, VK_IMAGE_LAYOUT_GENERAL,
-                           planes->image, VK_IMAGE_LAYOUT_GENERAL, 1, region);
+    slf_vk_copy_image(vk, from, planes, region);
     return SLF_OK;
 }
 

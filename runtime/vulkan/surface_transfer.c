@@ -59,12 +59,15 @@ static uint32_t describe_regions(const surface *owner, const staged_box *part, u
     return has_stencil(owner) ? 2 : 1;
 }
 
-// Without an extension, a copy must not put a depth outside 0 to 1.
-static void clamp_depths(uint8_t *depths, size_t count) {
+// Without an extension, a copy must not put a depth outside 0 to 1. Returns whether any was.
+static bool clamp_depths(uint8_t *depths, size_t count) {
+    bool was_outside = false;
     for (uint8_t *at = depths; count--; at += sizeof(float)) {
         float depth = float_from_bits(load_le32(at));
-        store_le32(at, float_bits(depth >= 0 ? MIN(depth, 1) : 0));
+        was_outside |= !(depth >= 0 && depth <= 1);
+        store_le32(at, float_bits(clamped(depth, 0, 1)));
     }
+    return was_outside;
 }
 
 static slf_status convert_plane(slf_vulkan *vk, const surface *target, const staged_box *part,
@@ -99,13 +102,14 @@ slf_status slf_vk_upload_plane(slf_vulkan *vk, surface *target, VkCommandBuffer 
     const staged_box part = staged(target, level, layer, (slf_rectangle){0});
     slf_format stored = planes->shape.format.stored;
     staging source;
-    TRY(stage(vk, part.size, COPY_ALIGNMENT, &source));
+    TRY(take_staging(vk, part.size, COPY_ALIGNMENT, &source));
     if (stored == format_unswapped(part.plane.format) && !has_stencil(target))
         slf_detile(&part.plane, &part.box, guest, source.bytes, row_bytes(stored, part.box.width));
     else
         TRY(convert_plane(vk, target, &part, guest, source.bytes));
     if (stored == (SLF_D32 | SLF_FLOAT) && !vk->draw.has_any_depth_range)
-        clamp_depths(source.bytes, part.pixels);
+        approximate_if(vk, clamp_depths(source.bytes, part.pixels),
+                       "depths in memory are clamped to between 0 and 1");
     VkBufferImageCopy regions[2];
     uint32_t count = describe_regions(target, &part, source.offset, regions);
     vk->api.vkCmdCopyBufferToImage(commands, source.buffer, planes->image, VK_IMAGE_LAYOUT_GENERAL,
@@ -130,7 +134,7 @@ slf_status slf_vk_download_surface(slf_vulkan *vk, surface *source, landing *res
     for (uint32_t i = 0; i < planes_in(source, area); i++)
         size += plane_of(source, area, i).size;
     staging target;
-    TRY(stage(vk, size, COPY_ALIGNMENT, &target));
+    TRY(take_staging(vk, size, COPY_ALIGNMENT, &target));
     VkCommandBuffer commands = slf_vk_after_barrier(vk);
     for (uint32_t i = 0; i < planes_in(source, area); i++) {
         const staged_box part = plane_of(source, area, i);

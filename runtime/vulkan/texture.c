@@ -1,19 +1,17 @@
 // Fits a guest texture to the type that a shader declares.
+#include "runtime/formats/image.h"
 #include "runtime/formats/table.h"
 #include "runtime/vulkan/renderer.h"
 
-enum { CUBE_FACES = 6, BLANK_TEXEL_BYTES = 16 };
+enum { BLANK_TEXEL_BYTES = 16 };
 
 // A texture block's memo is its surface. The first stamp says for what that was found.
 enum { STAMP_OF_USE, STAMP_OF_VIEW };
 
-static const uint16_t type_flags = SLF_RESOURCE_LAYERED | SLF_RESOURCE_MULTISAMPLED |
-                                   SLF_RESOURCE_DEPTH_COMPARE | SLF_RESOURCE_ATOMIC;
-
 // All that matters of a declaration, as one number that is never zero.
 static uint32_t type_of(const slf_resource *declared) {
-    return (uint32_t)(declared->flags & type_flags) << 16 | declared->size << 11 |
-           (uint32_t)declared->kind << 8 | (uint32_t)declared->number << 4 | declared->dimension;
+    return (uint32_t)declared->flags << 16 | declared->size << 11 | (uint32_t)declared->kind << 8 |
+           (uint32_t)declared->number << 4 | declared->dimension;
 }
 
 static VkImageType image_type(const slf_resource *declared) {
@@ -106,20 +104,37 @@ static slf_image seen_image(const slf_resource *declared, const slf_texture *tex
     return image;
 }
 
-VkComponentMapping slf_vk_swizzle(const slf_texture *texture) {
+VkComponentMapping slf_vk_swizzle(const slf_texture *texture, const host_format *format) {
     static const VkComponentSwizzle sources[] = {
         VK_COMPONENT_SWIZZLE_R, VK_COMPONENT_SWIZZLE_G,    VK_COMPONENT_SWIZZLE_B,
         VK_COMPONENT_SWIZZLE_A, VK_COMPONENT_SWIZZLE_ZERO, VK_COMPONENT_SWIZZLE_ONE};
-    slf_format_info info = slf_describe_format(texture->image.format);
-    bool lacks_alpha = info.block_width == 1 && !info.bits[ALPHA];
+    const format_row *guest = slf_format_row(texture->image.format);
+    const format_row *host = slf_format_row(format->stored);
     VkComponentSwizzle result[CHANNELS];
     for (unsigned c = 0; c < CHANNELS; c++) {
         unsigned source = MIN(texture->swizzle[c], SLF_SWIZZLE_ONE);
-        result[c] = source == SLF_SWIZZLE_ALPHA && lacks_alpha ? VK_COMPONENT_SWIZZLE_ONE
-                    : source == c                              ? VK_COMPONENT_SWIZZLE_IDENTITY
-                                                               : sources[source];
+        // A draw may have left anything in a channel that only the host's format has.
+        if (source <= SLF_SWIZZLE_ALPHA && !guest->decoded && !guest->fields[source].bits &&
+            host->fields[source].bits)
+            source = source == SLF_SWIZZLE_ALPHA ? SLF_SWIZZLE_ONE : SLF_SWIZZLE_ZERO;
+        result[c] = source == c ? VK_COMPONENT_SWIZZLE_IDENTITY : sources[source];
     }
     return (VkComponentMapping){result[RED], result[GREEN], result[BLUE], result[ALPHA]};
+}
+
+static slf_status check_unformatted_access(slf_vulkan *vk, const slf_resource *declared,
+                                           const host_format *format) {
+    VkFormatFeatureFlags2 needed =
+        (declared->flags & SLF_RESOURCE_READ ? VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT
+                                             : 0) |
+        (declared->flags & SLF_RESOURCE_WRITTEN
+             ? VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT
+             : 0);
+    if (declared_format(declared) || (format->features & needed) == needed)
+        return SLF_OK;
+    char name[SLF_FORMAT_NAME_SIZE];
+    return FAIL(vk, SLF_ERROR_HOST, "the Vulkan device lets no shader load or store %s images",
+                slf_format_name(format->stored, name));
 }
 
 static slf_status view_surface(slf_vulkan *vk, const slf_resource *declared,
@@ -141,11 +156,12 @@ static slf_status view_surface(slf_vulkan *vk, const slf_resource *declared,
             MIN(MAX(texture->layer_count, step), shape->layers - range->baseArrayLayer) / step *
             step;
     if (declared->kind == SLF_RESOURCE_IMAGE) {
+        TRY(check_unformatted_access(vk, declared, &shape->format));
         key.format = shape->format.format;
         range->levelCount = 1;
     } else {
         key.format = slf_vk_view_format(&shape->format, texture->image.format);
-        key.swizzle = slf_vk_swizzle(texture);
+        key.swizzle = slf_vk_swizzle(texture, &shape->format);
     }
     return slf_vk_view_image(vk, image, &key, view);
 }
@@ -157,11 +173,9 @@ typedef struct blank {
 
 static slf_status view_blank(slf_vulkan *vk, const slf_resource *declared, texture_view *result) {
     const uint64_t type = type_of(declared);
-    blank *found =
-        slf_vk_intern(&vk->textures.blanks, &vk->allocator, &type, sizeof type, sizeof *found);
+    blank *found = slf_vk_intern(vk, &vk->textures.blanks, &type, sizeof type, sizeof *found);
     if (!found)
         return out_of_memory(vk);
-    bool is_depth = declared->flags & SLF_RESOURCE_DEPTH_COMPARE;
     if (!found->image) {
         const image_shape shape = {
             .format = slf_vk_image_format(vk->device, blank_format(declared), false),
@@ -169,17 +183,10 @@ static slf_status view_blank(slf_vulkan *vk, const slf_resource *declared, textu
             .extent = {1, 1, 1},
             .levels = 1,
             .layers = declared->dimension == SLF_DIMENSION_CUBE ? CUBE_FACES : 1,
-            .samples = slf_vk_host_samples(vk->device,
-                                           declared->flags & SLF_RESOURCE_MULTISAMPLED ? 2 : 0)};
+            .samples = slf_vk_host_samples(
+                vk->device, declared->flags & SLF_RESOURCE_MULTISAMPLED ? 2 : 0, true)};
         TRY(slf_vk_create_image(vk, &shape, &found->image));
-        const VkImageSubresourceRange all = whole_image(found->image);
-        if (is_depth)
-            vk->api.vkCmdClearDepthStencilImage(slf_vk_prologue(vk), found->image->image,
-                                                VK_IMAGE_LAYOUT_GENERAL,
-                                                &(VkClearDepthStencilValue){0}, 1, &all);
-        else
-            vk->api.vkCmdClearColorImage(slf_vk_prologue(vk), found->image->image,
-                                         VK_IMAGE_LAYOUT_GENERAL, &(VkClearColorValue){0}, 1, &all);
+        slf_vk_fill_image(vk, slf_vk_prologue(vk), found->image, (slf_texel){.u = {0}});
     }
     view_key key = view_for(declared);
     key.format = found->image->shape.format.format;
@@ -188,10 +195,36 @@ static slf_status view_blank(slf_vulkan *vk, const slf_resource *declared, textu
     return slf_vk_view_image(vk, found->image, &key, &result->view);
 }
 
-static slf_status cannot_write(slf_vulkan *vk, const slf_texture *texture) {
+// For a texture that cannot be seen as the type that the shader declares.
+static slf_status put_up_with_type(slf_vulkan *vk, const slf_resource *declared,
+                                   const slf_texture *texture) {
     char name[SLF_FORMAT_NAME_SIZE];
-    return FAIL(vk, SLF_ERROR_UNSUPPORTED, "a shader uses this %s image as one of another type",
-                slf_format_name(texture->image.format, name));
+    if (declared->kind == SLF_RESOURCE_IMAGE)
+        return FAIL(vk, SLF_ERROR_UNSUPPORTED, "a shader uses this %s image as one of another type",
+                    slf_format_name(texture->image.format, name));
+    // A pool holds every type, and the shader is meant to pick its own.
+    approximate_if(vk, declared->role != SLF_ROLE_POOL,
+                   "a texture of another type than its shader expects reads as zero");
+    return SLF_OK;
+}
+
+static NEVER_INLINE slf_status remember_view(slf_vulkan *vk, const slf_resource *declared,
+                                             const slf_texture *texture, uint64_t use) {
+    const slf_image image = seen_image(declared, texture);
+    surface *found = NULL;
+    VkImageView view = VK_NULL_HANDLE;
+    if (image.format) {
+        TRY(slf_vk_find_surface(vk, &image, image_type(declared), &found));
+        TRY(view_surface(vk, declared, texture, found->image, &view));
+        slf_vk_charge_surface(vk, found);
+        approximate_if(vk, image.levels < texture->image.levels && declared->role != SLF_ROLE_POOL,
+                       "a texture of another shape than its shader expects shows one level");
+    }
+    slf_block_header *header = slf_header_of(texture);
+    header->memo = found;
+    header->memo_stamps[STAMP_OF_USE] = use;
+    memcpy(&header->memo_stamps[STAMP_OF_VIEW], &view, sizeof view);
+    return SLF_OK;
 }
 
 slf_status slf_vk_view_texture(slf_vulkan *vk, const slf_resource *declared,
@@ -200,23 +233,13 @@ slf_status slf_vk_view_texture(slf_vulkan *vk, const slf_resource *declared,
         return view_blank(vk, declared, result);
     slf_block_header *header = slf_header_of(texture);
     uint64_t use = (uint64_t)vk->resources.generation << 32 | type_of(declared);
-    if (header->memo_stamps[STAMP_OF_USE] != use) {
-        const slf_image image = seen_image(declared, texture);
-        surface *found = NULL;
-        VkImageView view = VK_NULL_HANDLE;
-        if (image.format) {
-            TRY(slf_vk_find_surface(vk, &image, image_type(declared), &found));
-            TRY(view_surface(vk, declared, texture, found->image, &view));
-        }
-        header->memo = found;
-        header->memo_stamps[STAMP_OF_USE] = use;
-        memcpy(&header->memo_stamps[STAMP_OF_VIEW], &view, sizeof view);
-    }
+    if (header->memo_stamps[STAMP_OF_USE] != use)
+        TRY(remember_view(vk, declared, texture, use));
     surface *source = header->memo;
-    if (!source && declared->kind == SLF_RESOURCE_IMAGE)
-        return cannot_write(vk, texture);
-    if (!source)
+    if (!source) {
+        TRY(put_up_with_type(vk, declared, texture));
         return view_blank(vk, declared, result);
+    }
     TRY(slf_vk_use_surface(vk, source));
     *result = (texture_view){.surface = source, .format = &source->image->shape.format};
     memcpy(&result->view, &header->memo_stamps[STAMP_OF_VIEW], sizeof result->view);
@@ -233,13 +256,13 @@ slf_status slf_vk_view_texel_buffer(slf_vulkan *vk, const slf_resource *declared
                                     guest_buffer **buffer) {
     slf_format format = texture && texture->image.width ? seen_format(declared, texture) : 0;
     *buffer = NULL;
-    if (!format && texture && texture->image.width && declared->kind == SLF_RESOURCE_IMAGE)
-        return cannot_write(vk, texture);
+    if (!format && texture && texture->image.width)
+        TRY(put_up_with_type(vk, declared, texture));
     if (!format) {
-        if (!vk->textures.blank_texels)
-            TRY(slf_vk_create_zeroed_storage(vk, BLANK_TEXEL_BYTES, &vk->textures.blank_texels));
-        return slf_vk_view_texels(vk, vk->textures.blank_texels,
-                                  slf_vk_same_format(blank_format(declared)), view);
+        buffer_storage **zeros = &vk->textures.blank_texels[is_written(declared)];
+        if (!*zeros)
+            TRY(slf_vk_create_zeroed_storage(vk, BLANK_TEXEL_BYTES, zeros));
+        return slf_vk_view_texels(vk, *zeros, slf_vk_same_format(blank_format(declared)), view);
     }
     VkFormat same = slf_vk_same_format(format);
     VkFormatFeatureFlags needed = declared->kind == SLF_RESOURCE_IMAGE
@@ -258,9 +281,18 @@ slf_status slf_vk_view_texel_buffer(slf_vulkan *vk, const slf_resource *declared
     return slf_vk_view_texels(vk, (*buffer)->storage, same, view);
 }
 
+static void discard_blank(slf_vulkan *vk, void *interned) {
+    slf_vk_discard(vk, (garbage *)((blank *)interned)->image);
+}
+
+void slf_vk_start_textures(slf_vulkan *vk) {
+    vk->textures.blanks.destroy = discard_blank;
+    vk->textures.samplers.destroy = slf_vk_destroy_sampler;
+}
+
 void slf_vk_destroy_textures(slf_vulkan *vk) {
-    for (blank *each = newest_interned(&vk->textures.blanks); each; each = older_interned(each))
-        slf_vk_discard(vk, (garbage *)each->image);
-    slf_vk_discard(vk, (garbage *)vk->textures.blank_texels);
-    slf_vk_release_interned(&vk->textures.blanks, &vk->allocator);
+    for (size_t i = 0; i < COUNT_OF(vk->textures.blank_texels); i++)
+        slf_vk_discard(vk, (garbage *)vk->textures.blank_texels[i]);
+    slf_vk_release_interned(vk, &vk->textures.blanks);
+    slf_vk_release_interned(vk, &vk->textures.samplers);
 }

@@ -9,7 +9,7 @@
 typedef struct texture_state {
     intern_table samplers, blanks;
     uint32_t custom_borders;
-    buffer_storage *blank_texels;
+    buffer_storage *blank_texels[2]; // For shaders that only read, and for those that write.
 } texture_state;
 
 typedef struct texture_view {
@@ -28,7 +28,8 @@ slf_status slf_vk_view_texel_buffer(slf_vulkan *vk, const slf_resource *declared
                                     const slf_texture *texture, VkBufferView *view,
                                     guest_buffer **buffer);
 
-VkComponentMapping slf_vk_swizzle(const slf_texture *texture);
+VkComponentMapping slf_vk_swizzle(const slf_texture *texture, const host_format *format);
+void slf_vk_start_textures(slf_vulkan *vk);
 void slf_vk_destroy_textures(slf_vulkan *vk);
 
 // ---- sampler.c
@@ -40,6 +41,6 @@ slf_status slf_vk_get_sampler(slf_vulkan *vk, const slf_resource *declared,
 
 // Drivers allow only some thousands. Only between events, when none is held.
 slf_status slf_vk_tidy_samplers(slf_vulkan *vk);
-void slf_vk_destroy_samplers(slf_vulkan *vk);
+void slf_vk_destroy_sampler(slf_vulkan *vk, void *interned);
 
 #endif

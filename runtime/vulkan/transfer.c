@@ -4,8 +4,8 @@
 #include "runtime/formats/table.h"
 #include "runtime/vulkan/renderer.h"
 
-// The surface at an address that was last drawn to. Whether its pixels have
-// landed does not count, so that every mode of the runtime takes the same path to the same bytes.
+// The surface at an address that was last drawn to. Whether its pixels have landed does not count,
+// so that every mode of the runtime takes the same path to the same bytes.
 static surface *drawn_surface(const slf_vulkan *vk, slf_address address) {
     surface *found = NULL;
     for (resource *item = map_get(&vk->resources.tables[RESOURCE_SURFACE], address); item;
@@ -39,17 +39,7 @@ slf_status slf_vk_offer_fill(slf_vulkan *vk, const slf_fill *fill, bool *taken) 
     slf_unpack_pixels(&value, pixel, target->guest.format, 1);
     TRY(slf_vk_overwrite_surface(vk, target));
     TRY(slf_vk_write_surface(vk, target, NULL));
-    const VkImageSubresourceRange all = whole_image(target->image);
-    VkCommandBuffer commands = slf_vk_after_barrier(vk);
-    VkClearColorValue color;
-    memcpy(&color, &value, sizeof color);
-    if (all.aspectMask == VK_IMAGE_ASPECT_COLOR_BIT)
-        vk->api.vkCmdClearColorImage(commands, target->image->image, VK_IMAGE_LAYOUT_GENERAL,
-                                     &color, 1, &all);
-    else
-        vk->api.vkCmdClearDepthStencilImage(
-            commands, target->image->image, VK_IMAGE_LAYOUT_GENERAL,
-            &(VkClearDepthStencilValue){value.f[RED], value.u[GREEN]}, 1, &all);
+    slf_vk_fill_image(vk, slf_vk_after_barrier(vk), target->image, value);
     *taken = true;
     return SLF_OK;
 }
@@ -111,9 +101,7 @@ slf_status slf_vk_offer_image_copy(slf_vulkan *vk, const slf_image_copy *copy, b
                                 plane,
                                 {(int32_t)box->x, (int32_t)box->y, 0},
                                 {box->width, box->height, 1}};
-    vk->api.vkCmdCopyImage(slf_vk_after_barrier(vk), pair.from->image->image,
-                           VK_IMAGE_LAYOUT_GENERAL, pair.to->image->image, VK_IMAGE_LAYOUT_GENERAL,
-                           1, &region);
+    slf_vk_copy_image(vk, pair.from->image, pair.to->image, &region);
     *taken = true;
     return SLF_OK;
 }
@@ -169,9 +157,7 @@ slf_status slf_vk_offer_blit(slf_vulkan *vk, const slf_blit *blit, bool *taken) 
     TRY(ready_pair(vk, &pair, *area));
     region.srcSubresource = region.dstSubresource =
         (VkImageSubresourceLayers){in->aspects, 0, 0, 1};
-    vk->api.vkCmdBlitImage(slf_vk_after_barrier(vk), pair.from->image->image,
-                           VK_IMAGE_LAYOUT_GENERAL, pair.to->image->image, VK_IMAGE_LAYOUT_GENERAL,
-                           1, &region, blit->filter ? VK_FILTER_LINEAR : VK_FILTER_NEAREST);
+    slf_vk_blit_image(vk, pair.from->image, pair.to->image, &region, blit->filter);
     *taken = true;
     return SLF_OK;
 }

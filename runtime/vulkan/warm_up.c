@@ -44,7 +44,10 @@ static bool start_record(void *user, slf_hash place, slf_bytes data) {
         return false;
     pipeline_key key;
     pipeline *started = NULL;
-    slf_status status = slf_vk_read_description(run->vk, data, &key);
+    // Past the budget, each would only push an earlier one out.
+    slf_status status = slf_vk_pipelines_fit_budget(run->vk)
+                            ? slf_vk_read_description(run->vk, data, &key)
+                            : SLF_ERROR_LIMIT;
     if (status == SLF_OK)
         status = slf_vk_request_pipeline(run->vk, &key, 0, &started);
     if (status != SLF_OK) {

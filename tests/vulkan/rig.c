@@ -1,5 +1,7 @@
 #include "tests/vulkan/rig.h"
 
+#include "runtime/vulkan/device.h"
+
 #include <stdlib.h>
 
 static const uint32_t pass_words[] = {
@@ -13,6 +15,9 @@ static const uint32_t tint_words[] = {
 };
 static const uint32_t sample_words[] = {
 #include "test_shaders/sample.inc"
+};
+static const uint32_t filter_words[] = {
+#include "test_shaders/filter.inc"
 };
 static const uint32_t double_words[] = {
 #include "test_shaders/double.inc"
@@ -57,6 +62,7 @@ SHADER(capture, 2, .features = SLF_FEATURE_TRANSFORM_FEEDBACK, .output_count = 1
        .outputs = &captured_port);
 SHADER(tint, 3, FRAGMENT(1));
 SHADER(sample, 4, FRAGMENT(2));
+SHADER(filter, 8, FRAGMENT(2));
 SHADER(double, 5, COMPUTE(written_buffer));
 SHADER(paint, 6, COMPUTE(written_image));
 SHADER(indirect, 7, .stage = SLF_STAGE_COMPUTE,
@@ -105,6 +111,10 @@ static void note_skip(void *user, const slf_error *why) {
     ((rig *)user)->skipped = *why;
 }
 
+static void note_approximation(void *user, const char *why) {
+    slf_buffer_format(&((rig *)user)->approximations, "%s\n", why);
+}
+
 slf_status rig_try_open(rig *test, const rig_options *options) {
     *test = (rig){.memory = calloc(MEMORY_SIZE, 1),
                   .targets = {.colors = {target_of(image_at(TARGET, SLF_R8G8B8A8))},
@@ -134,12 +144,13 @@ slf_status rig_try_open(rig *test, const rig_options *options) {
                                           &options->vulkan, &test->vulkan, &test->error);
     if (status != SLF_OK)
         return status;
-    slf_gpu_parameters parameters = {.memory = {.map = map, .user = test},
-                                     .callbacks = {.skipped = note_skip, .user = test},
-                                     .backend = slf_vulkan_backend(test->vulkan),
-                                     .cache = options->cache,
-                                     .jobs = options->jobs,
-                                     .flags = options->flags};
+    slf_gpu_parameters parameters = {
+        .memory = {.map = map, .user = test},
+        .callbacks = {.skipped = note_skip, .approximated = note_approximation, .user = test},
+        .backend = slf_vulkan_backend(test->vulkan),
+        .cache = options->cache,
+        .jobs = options->jobs,
+        .flags = options->flags};
     return slf_gpu_create(&parameters, &test->gpu, &test->error);
 }
 
@@ -151,11 +162,43 @@ void rig_close(rig *test) {
     slf_gpu_destroy(test->gpu);
     slf_vulkan_destroy(test->vulkan);
     free(test->memory);
+    slf_buffer_release(&test->approximations);
     if (!shared_device)
         return;
     uint64_t before = messages_seen;
     messages_seen = slf_vulkan_device_describe(shared_device).validation_messages;
     assert_int_equal(messages_seen, before);
+}
+
+rig rigged;
+static slf_vulkan_device truth;
+static VkFormatFeatureFlags2 taken_from_formats[VK_FORMAT_ASTC_12x12_SRGB_BLOCK + 1];
+
+int rig_set_up(void **state) {
+    (void)state;
+    truth = *shared_device;
+    rig_open(&rigged, &(rig_options){.jobs.off = true});
+    return 0;
+}
+
+int rig_tear_down(void **state) {
+    (void)state;
+    rig_close(&rigged);
+    truth.validation_messages = shared_device->validation_messages;
+    *shared_device = truth;
+    memset(taken_from_formats, 0, sizeof taken_from_formats);
+    return 0;
+}
+
+static void describe_poorer_format(VkPhysicalDevice physical, VkFormat format,
+                                   VkFormatProperties2 *head) {
+    truth.api.vkGetPhysicalDeviceFormatProperties2(physical, format, head);
+    ((VkFormatProperties3 *)head->pNext)->optimalTilingFeatures &= ~taken_from_formats[format];
+}
+
+void rig_take_from_format(VkFormat format, VkFormatFeatureFlags2 features) {
+    shared_device->api.vkGetPhysicalDeviceFormatProperties2 = describe_poorer_format;
+    taken_from_formats[format] = features;
 }
 
 static slf_run_state run_nothing(void *self, uint64_t *budget, slf_run *run) {

@@ -19,8 +19,8 @@ enum {
 };
 
 // tests/vulkan/shaders has their sources.
-extern const slf_shader pass_shader, capture_shader, tint_shader, sample_shader, double_shader,
-    paint_shader, indirect_shader;
+extern const slf_shader pass_shader, capture_shader, tint_shader, sample_shader, filter_shader,
+    double_shader, paint_shader, indirect_shader;
 
 typedef struct vertex {
     float position[4], value[4];
@@ -40,6 +40,7 @@ typedef struct rig {
     slf_gpu *gpu;
     uint8_t *memory;
     slf_error error, skipped;
+    slf_buffer approximations; // A line for each.
 
     slf_targets targets;
     slf_viewports viewports;
@@ -60,6 +61,16 @@ typedef struct rig {
 int rig_run(const struct CMUnitTest *tests, size_t count);
 slf_vulkan_device *rig_device(void);
 
+// Runs a test on `rigged`, and afterwards puts back whatever it changed in what the back end
+// believes of the shared device. That is how the tests get poorer devices than the one at hand.
+#define ON_A_RIG(name) cmocka_unit_test_setup_teardown(name, rig_set_up, rig_tear_down)
+extern rig rigged;
+int rig_set_up(void **state);
+int rig_tear_down(void **state);
+
+// Makes the shared device believe that a format lacks those features.
+void rig_take_from_format(VkFormat format, VkFormatFeatureFlags2 features);
+
 slf_status rig_try_open(rig *test, const rig_options *options);
 void rig_open(rig *test, const rig_options *options); // `options` may be NULL.
 void rig_close(rig *test);
@@ -79,6 +90,13 @@ slf_status rig_try_clear(rig *test, slf_clear clear);
 // An empty area stands for the whole of the targets.
 void rig_clear(rig *test, slf_clear clear);
 void rig_dispatch(rig *test, const slf_shader *shader, slf_binding binding, uint32_t x, uint32_t y);
+
+// The back end left out what gave this status, and said `part`.
+#define assert_skipped(status, part)                 \
+    do {                                             \
+        assert_int_equal(status, SLF_ERROR_HOST);    \
+        assert_contains(rigged.error.message, part); \
+    } while (0)
 
 static inline slf_address at(uint32_t offset) {
     return slf_address_in(SLF_SPACE_MAXWELL_GPU, offset);

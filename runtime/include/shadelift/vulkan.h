@@ -30,6 +30,9 @@ typedef struct slf_vulkan_options {
     // Bytes of images and buffers to keep; the longest unused go first. 0 means half of the
     // device's memory, up to 4 GiB.
     uint64_t memory_budget;
+    // The same for pipelines and their shaders, by an estimate of 16 KiB each and five times their
+    // SPIR-V. 0 means 256 MiB.
+    uint64_t pipeline_budget;
     // Leaves a draw out while its pipeline compiles, instead of waiting. What a game draws only
     // once may then be missing for good.
     bool skip_draws_while_compiling;
@@ -53,7 +56,8 @@ SLF_API const slf_backend *slf_vulkan_backend(slf_vulkan *vulkan);
 typedef struct slf_warm_up {
     uint32_t total; // Pipelines that the cache describes.
     uint32_t built;
-    uint32_t left_out; // Damaged, beyond this device, or suspected of crashing its driver.
+    // Damaged, beyond this device or the budget, or suspected of crashing the driver.
+    uint32_t left_out;
 } slf_warm_up;
 
 typedef struct slf_warm_up_options {

@@ -4,6 +4,8 @@
 
 #include <shadelift/translator.h>
 #include <vulkan/vulkan_core.h>
+// This one needs the one above.
+#include <vulkan/vulkan_beta.h>
 
 SLF_BEGIN_DECLARATIONS
 
@@ -57,6 +59,8 @@ typedef struct slf_vulkan_features {
     VkPhysicalDeviceBorderColorSwizzleFeaturesEXT border_swizzle;
     VkPhysicalDeviceNonSeamlessCubeMapFeaturesEXT cube_seams;
     VkPhysicalDeviceFragmentShaderInterlockFeaturesEXT interlock;
+    // All true, and outside the chain, for a device that is no mere subset of Vulkan.
+    VkPhysicalDevicePortabilitySubsetFeaturesKHR portability;
     const char *extensions[SLF_VULKAN_MAX_EXTENSIONS];
     uint32_t extension_count;
 } slf_vulkan_features;

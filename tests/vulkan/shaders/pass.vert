@@ -5,5 +5,6 @@ layout(location = 0) out vec4 passed;
 
 void main() {
     gl_Position = position;
+    gl_PointSize = 1;
     passed = value;
 }
