@@ -4,6 +4,10 @@
 
 #include "runtime/maxwell/graphics/graphics.h"
 #include "runtime/maxwell/macro.h"
+#include "runtime/maxwell/twod/twod.h"
+#include "runtime/maxwell/upload.h"
+#include "runtime/resident.h"
+#include "runtime/work.h"
 
 #include <shadelift/maxwell_gpu.h>
 
@@ -40,13 +44,6 @@ typedef struct fifo {
     packet packet;
 } fifo;
 
-// An inline upload whose data has not all come.
-typedef struct pending_upload {
-    size_t expected;        // In bytes; 0 when there is none.
-    uint32_t length, count; // Of its lines.
-    LIST(uint8_t) bytes;
-} pending_upload;
-
 struct channel {
     slf_maxwell *device;
     slf_gpu *gpu;
@@ -71,6 +68,7 @@ struct channel {
 
     graphics graphics;
     compute compute;
+    solid_primitive solid;
     macro_processor macros;
     engine engines[ENGINE_KIND_COUNT];
 };
@@ -91,9 +89,7 @@ struct slf_maxwell {
     ages ages;
     slf_snapshot_age snapshot_age;
     const uint64_t *watch_changes;
-    slf_map programs;       // From an address to its resident_program.
-    uint64_t program_bytes; // Of all their code.
-    uint64_t programs_age;  // Rises when one is dropped, and its watch with it.
+    resident_set programs; // By address.
     descriptor_cache descriptors;
 
     method_table tables[ENGINE_KIND_COUNT];
@@ -118,6 +114,16 @@ static inline slf_status emit(channel *ch, slf_event event) {
     memory_changed(ch->device);
     return slf_gpu_emit(ch->gpu, event, ch->error);
 }
+
+// What is large and seldom needed is not kept for the next time.
+#define EMPTY_LIST(ch, list)                                                \
+    do {                                                                    \
+        (list)->count = 0;                                                  \
+        if (UNLIKELY((list)->capacity * sizeof *(list)->items > 1 << 20)) { \
+            slf_release((ch)->allocator, (list)->items);                    \
+            memset(list, 0, sizeof *(list));                                \
+        }                                                                   \
+    } while (0)
 
 // ---- Writes
 
@@ -158,6 +164,9 @@ ALWAYS_INLINE slf_status write_method(channel *ch, engine *to, uint32_t index, u
 
 // Runs until the queue is empty or the channel pauses.
 slf_status slf_gm_run_channel(channel *ch);
+
+// Makes room for so many more entries and words of its own.
+slf_status slf_gm_extend_queue(channel *ch, size_t entries, size_t words, slf_error *error);
 
 // Drops the queue, and all that was half done.
 void slf_gm_abandon_channel(channel *ch);

@@ -60,7 +60,12 @@ static slf_status dispatch(channel *ch, const engine *owner) {
                             &only->program));
     TRY(slf_gm_update_stage(only, true));
     made.compute = only->bound;
-    return emit(ch, (slf_event){SLF_EVENT_DISPATCH, .dispatch = &made});
+    slf_event event = {SLF_EVENT_DISPATCH, .dispatch = &made};
+    slf_status status = emit(ch, event);
+    bool has_holes = false;
+    if (status == SLF_ERROR_GUEST_MEMORY)
+        TRY(slf_gm_blank_unmapped_textures(ch, &made.compute, &has_holes));
+    return has_holes ? emit(ch, event) : status;
 }
 
 static slf_status release_after(channel *ch, uint32_t which) {
@@ -95,11 +100,6 @@ static slf_status send_launch(channel *ch, method_call *call) {
     return SLF_OK;
 }
 
-static slf_status refuse_queue(channel *ch, method_call *call) {
-    (void)call;
-    return REFUSE(ch, SLF_ERROR_UNSUPPORTED, "SEND_PCAS_B feeds a queue of launches");
-}
-
 static void power_on(channel *ch) {
     compute *launch = &ch->compute;
     launch->stage = (stage){ch,
@@ -112,7 +112,7 @@ static void power_on(channel *ch) {
 
 static const method_rule rules[] = {
     ACTS(B1C0_SEND_SIGNALING_PCAS_B, send_launch, 0),
-    ACTS(B1C0_SEND_PCAS_B, refuse_queue, 0),
+    ACTS(B1C0_SEND_PCAS_B, slf_gm_refuse_method, 0),
     END_OF_RULES,
 };
 

@@ -81,8 +81,7 @@ void slf_maxwell_destroy(slf_maxwell *device) {
     slf_gpu_forget_processor(gpu, device);
     for (uint32_t number = 0; number < device->channel_end; number++)
         close_channel(device, number);
-    slf_gm_forget_programs(device);
-    slf_map_release(&device->programs, device->allocator);
+    slf_release_residents(gpu, &device->programs);
     slf_release(device->allocator, device->frames.items);
     slf_release(device->allocator, device);
     slf_gpu_leave(gpu);
@@ -149,18 +148,16 @@ static void abandon(void *self) {
 // Gives the channel's queue, with room for so many more entries and words of its own.
 static slf_status find_queue(slf_maxwell *device, uint32_t number, size_t entries, size_t words,
                              fifo **queue, slf_error *error) {
-    if (number >= SLF_MAXWELL_CHANNEL_COUNT || words > UINT32_MAX) {
-        slf_fail(error, SLF_ERROR_ARGUMENT, "there is no channel %u, or it is given too many words",
-                 number);
+    if (number >= SLF_MAXWELL_CHANNEL_COUNT) {
+        slf_fail(error, SLF_ERROR_ARGUMENT, "there is no channel %u", number);
         return SLF_ERROR_ARGUMENT;
     }
     channel *ch =
         device->channels[number] ? device->channels[number] : open_channel(device, number);
-    if (!ch || !LIST_RESERVE(ch->allocator, &ch->fifo.entries, entries) ||
-        !LIST_RESERVE(ch->allocator, &ch->fifo.own_words, words))
+    if (!ch)
         return fail_for_memory(error);
     *queue = &ch->fifo;
-    return SLF_OK;
+    return slf_gm_extend_queue(ch, entries, words, error);
 }
 
 // A scene's directives are for channel 0 unless they start with "on N".

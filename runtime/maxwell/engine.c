@@ -6,12 +6,21 @@ static slf_status count_unknown(channel *ch, method_call *call) {
     return SLF_OK;
 }
 
+slf_status slf_gm_refuse_method(channel *ch, method_call *call) {
+    const engine_class *of = call->engine->table->of;
+    uint32_t element;
+    return REFUSE(ch, SLF_ERROR_UNSUPPORTED, "%s of class 0x%04x is not implemented",
+                  of->name_of(call->method, &element), of->number);
+}
+
 void slf_gm_build_table(method_table *table, const engine_class *of) {
     uint16_t last_action = UNKNOWN_ACTION;
     table->of = of;
     table->actions[UNKNOWN_ACTION] = (method_rule){.flags = KEEPS_DRAW, .act = count_unknown};
     for (uint32_t index = 0, element; index < METHOD_COUNT; index++)
         table->effects[index].action = of->name_of(4 * index, &element) ? 0 : UNKNOWN_ACTION;
+    // A run of plain writes is not checked for running off the registers.
+    table->effects[METHOD_COUNT - 1].action = UNKNOWN_ACTION;
 
     for (size_t list = 0; list < COUNT_OF(of->rules); list++) {
         for (const method_rule *rule = of->rules[list]; rule && rule->count; rule++) {

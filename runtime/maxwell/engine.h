@@ -51,7 +51,7 @@ typedef struct method_rule {
 typedef struct engine_class {
     uint32_t number;
     const char *(*name_of)(uint32_t method, uint32_t *index);
-    const method_rule *rules[5];
+    const method_rule *rules[6];
     void (*power_on)(channel *ch); // Sets what does not start as zero. May be NULL.
 } engine_class;
 
@@ -92,6 +92,11 @@ static inline slf_address address_at(const engine *from, uint32_t method) {
     return gpu_address(REG(from, method), REG(from, method + 4));
 }
 
+// A number with 32 bits after the point, whose whole part is in the register after `fraction`.
+static inline double fixed_point_at(const engine *from, uint32_t fraction) {
+    return (int32_t)REG(from, fraction + 4) + REG(from, fraction) * 0x1p-32;
+}
+
 // Sets a register as no write can: with no action, and whatever the shadow's mode.
 static inline void preset(engine *to, uint32_t method, uint32_t value) {
     to->registers[method / 4] = to->shadow[method / 4] = value;
@@ -114,6 +119,8 @@ ALWAYS_INLINE bool store_if_plain(engine *to, size_t index, uint32_t value) {
 }
 
 void slf_gm_build_table(method_table *table, const engine_class *of);
+
+method_action slf_gm_refuse_method;
 
 // To be called when the reasons for a closer look change.
 void slf_gm_choose_effects(channel *ch, engine *of);

@@ -10,6 +10,7 @@ typedef struct stretch {
 } stretch;
 
 enum { SETS_SUBDEVICE_MASK = 1, OUR_SUBDEVICE_BIT = 4 };
+enum { MOST_ENTRIES = 1 << 20, MOST_OWN_WORDS = 1 << 22 };
 
 static slf_status refuse_subchannel(channel *ch, uint32_t subchannel) {
     if (!ch->bound_classes[subchannel])
@@ -135,6 +136,7 @@ static slf_status read_stretch(channel *ch, stretch *words) {
 // Words that lie across the host's mappings are copied, so that the events do not depend on those.
 static NEVER_INLINE slf_status gather(channel *ch, slf_range range, slf_bytes *bytes) {
     size_t size = (size_t)MAX(slf_guest_extent(ch->gpu, range) / 4 * 4, 4);
+    TRY(slf_gpu_spend(ch->gpu, size, ch->error));
     if (!LIST_RESERVE(ch->allocator, &ch->fifo.gathered, size))
         return fail_for_memory(ch->error);
     *bytes = (slf_bytes){ch->fifo.gathered.items, size};
@@ -198,13 +200,44 @@ slf_status slf_gm_run_channel(channel *ch) {
     return status;
 }
 
+// A channel that is always a wait behind never empties its queue.
+static void drop_finished_entries(fifo *queue) {
+    fifo_entry *entries = queue->entries.items;
+    queue->entries.count -= queue->next;
+    memmove(entries, entries + queue->next, queue->entries.count * sizeof *entries);
+    queue->next = queue->own_words.count = 0;
+    for (fifo_entry *entry = entries; entry < entries + queue->entries.count; entry++) {
+        if (slf_address_space(entry->address))
+            continue;
+        uint32_t *own = queue->own_words.items;
+        memmove(own + queue->own_words.count, own + entry->address / 4, entry->words * sizeof *own);
+        entry->address = queue->own_words.count * sizeof *own;
+        queue->own_words.count += entry->words;
+    }
+}
+
+slf_status slf_gm_extend_queue(channel *ch, size_t entries, size_t words, slf_error *error) {
+    fifo *queue = &ch->fifo;
+    if (queue->next > queue->entries.count / 2)
+        drop_finished_entries(queue);
+    if (!range_fits(queue->entries.count, entries, MOST_ENTRIES) ||
+        !range_fits(queue->own_words.count, words, MOST_OWN_WORDS))
+        return slf_fail(error, SLF_ERROR_LIMIT,
+                        "channel %u would queue over %d entries, or %d words of its own",
+                        ch->number, MOST_ENTRIES, MOST_OWN_WORDS);
+    bool has_room = LIST_RESERVE(ch->allocator, &queue->entries, entries) &&
+                    LIST_RESERVE(ch->allocator, &queue->own_words, words);
+    return has_room ? SLF_OK : fail_for_memory(error);
+}
+
 void slf_gm_abandon_channel(channel *ch) {
     fifo *queue = &ch->fifo;
     queue->next = queue->entries.count = queue->own_words.count = queue->packet.count = 0;
     ch->is_waiting = ch->is_paused = false;
     ch->macros.state = MACRO_IDLE;
     slf_gm_choose_effects(ch, &ch->engines[ENGINE_GRAPHICS]);
-    slf_gm_drop_primitives(&ch->graphics);
+    slf_gm_drop_primitives(ch);
+    ch->solid.has_corner = false;
     for (size_t kind = 0; kind < ENGINE_KIND_COUNT; kind++)
         ch->uploads[kind].expected = 0;
 }

@@ -83,12 +83,14 @@ static slf_status report(channel *ch, const release *where, b197_report what, ui
         return report_overflow(ch, where, stream, stream + 1);
     case B197_REPORT_TOTAL_STREAMING_PRIMITIVES_NEEDED_MINUS_SUCCEEDED:
         return report_overflow(ch, where, 0, VERTEX_STREAM_COUNT);
-    // There is no Z-cull unit here, so it culls nothing and takes no time.
     case B197_REPORT_ZCULL_STATS0:
     case B197_REPORT_ZCULL_STATS1:
     case B197_REPORT_ZCULL_STATS2:
     case B197_REPORT_ZCULL_STATS3:
-    case B197_REPORT_ALPHA_BETA_CLOCKS: return report_value(ch, where, 0);
+    case B197_REPORT_ALPHA_BETA_CLOCKS:
+        slf_gpu_approximate(ch->gpu,
+                            "the statistics of Z-cull and of the pipeline's clocks read as zero");
+        return report_value(ch, where, 0);
     default:
         // The guest waits for the report, so it gets one, and the embedder is told.
         slf_fail(ch->error, SLF_ERROR_UNSUPPORTED, "report 0x%x has no counter, and reads as zero",
@@ -106,6 +108,9 @@ static slf_status use_semaphore(channel *ch, method_call *call) {
                     fields.reduction_enable,
                     fields.is_signed,
                     fields.reduction_op};
+    if (fields.report_dword_number && fields.is_one_word &&
+        fields.operation == B197_OPERATION_REPORT_ONLY)
+        slf_gpu_approximate(ch->gpu, "a report of a counter's upper word gives the lower one");
     switch (fields.operation) {
     case B197_OPERATION_ACQUIRE: {
         slf_until until = fields.at_least ? SLF_UNTIL_AT_LEAST : SLF_UNTIL_EQUAL;

@@ -34,51 +34,62 @@ static slf_status complete(channel *ch, const engine *from) {
     return launch.interrupts ? slf_gm_wake_cpu(ch, from) : SLF_OK;
 }
 
-// Each line starts on a word.
-static uint64_t padded_line(const pending_upload *pending) {
-    return align_up(pending->length, 4);
+slf_status slf_gm_expect_lines(channel *ch, pending_upload *pending, uint64_t length,
+                               uint32_t alignment, uint32_t count) {
+    if (pending->expected)
+        return REFUSE(ch, SLF_ERROR_MALFORMED, "an upload starts before the last has all its data");
+    uint64_t stride = align_up(length, alignment);
+    if (count && stride > LARGEST_UPLOAD / count)
+        return REFUSE(ch, SLF_ERROR_LIMIT, "an upload of %u lines is larger than %d MiB", count,
+                      LARGEST_UPLOAD >> 20);
+    pending->length = (uint32_t)length;
+    pending->stride = (uint32_t)stride;
+    pending->count = count;
+    pending->expected = (size_t)align_up(stride * count, 4);
+    EMPTY_LIST(ch, &pending->bytes);
+    return SLF_OK;
+}
+
+slf_status slf_gm_take_lines(channel *ch, pending_upload *pending, method_call *call,
+                             const uint8_t **rows) {
+    if (!pending->expected)
+        return REFUSE(ch, SLF_ERROR_MALFORMED, "inline data comes with no upload to take it");
+    size_t size = MIN(4 * (size_t)call->count, pending->expected - pending->bytes.count);
+    bool has_gaps = pending->count > 1 && pending->length != pending->stride;
+    call->count = (uint32_t)(size / 4);
+    *rows = call->words;
+    if (size < pending->expected || has_gaps) {
+        if (!LIST_RESERVE(ch->allocator, &pending->bytes, size))
+            return fail_for_memory(ch->error);
+        uint8_t *kept = pending->bytes.items;
+        memcpy(kept + pending->bytes.count, call->words, size);
+        pending->bytes.count += size;
+        *rows = pending->bytes.count == pending->expected ? kept : NULL;
+        for (size_t line = 1; *rows && has_gaps && line < pending->count; line++)
+            memmove(kept + line * pending->length, kept + line * pending->stride, pending->length);
+    }
+    if (*rows)
+        pending->expected = 0;
+    return SLF_OK;
 }
 
 static slf_status launch(channel *ch, method_call *call) {
     pending_upload *pending = &ch->uploads[kind_of(ch, call->engine)];
-    if (pending->expected)
-        return REFUSE(ch, SLF_ERROR_MALFORMED, "an upload starts before the last has all its data");
-    pending->length = REG(call->engine, A140_LINE_LENGTH_IN);
-    pending->count = REG(call->engine, A140_LINE_COUNT);
-    if (pending->count && padded_line(pending) > LARGEST_UPLOAD / pending->count)
-        return REFUSE(ch, SLF_ERROR_LIMIT, "an upload of %u lines of %u bytes is too large",
-                      pending->count, pending->length);
-    pending->expected = (size_t)padded_line(pending) * pending->count;
-    pending->bytes.count = 0;
+    TRY(slf_gm_expect_lines(ch, pending, REG(call->engine, A140_LINE_LENGTH_IN), 4,
+                            REG(call->engine, A140_LINE_COUNT)));
     return pending->expected ? SLF_OK : complete(ch, call->engine);
 }
 
 static slf_status load_data(channel *ch, method_call *call) {
     pending_upload *pending = &ch->uploads[kind_of(ch, call->engine)];
-    if (!pending->expected)
-        return REFUSE(ch, SLF_ERROR_MALFORMED, "inline data comes with no upload to take it");
-    size_t size = MIN(4 * (size_t)call->count, pending->expected - pending->bytes.count);
-    call->count = (uint32_t)(size / 4);
-    line_move move = {.to = target_of(call->engine),
-                      .length = pending->length,
-                      .count = pending->count,
-                      .rows = call->words};
-
-    bool has_gaps = move.count > 1 && move.length % 4;
-    if (size < pending->expected || has_gaps) {
-        if (!LIST_RESERVE(ch->allocator, &pending->bytes, size))
-            return fail_for_memory(ch->error);
-        uint8_t *rows = pending->bytes.items;
-        memcpy(rows + pending->bytes.count, call->words, size);
-        pending->bytes.count += size;
-        if (pending->bytes.count < pending->expected)
-            return SLF_OK;
-        for (size_t line = 1; has_gaps && line < move.count; line++)
-            memmove(rows + line * move.length, rows + line * padded_line(pending), move.length);
-        move.rows = rows;
-    }
-    pending->expected = 0;
-    TRY(slf_gm_move_lines(ch, &move));
+    const uint8_t *rows;
+    TRY(slf_gm_take_lines(ch, pending, call, &rows));
+    if (!rows)
+        return SLF_OK;
+    TRY(slf_gm_move_lines(ch, &(line_move){.to = target_of(call->engine),
+                                           .length = pending->length,
+                                           .count = pending->count,
+                                           .rows = rows}));
     return complete(ch, call->engine);
 }
 

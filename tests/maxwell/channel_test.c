@@ -158,8 +158,23 @@ TEST(bad_streams_are_named_and_the_channel_goes_on) {
     console_close(&nx);
 }
 
+// The 2D engine's last method is one that has a name and does nothing.
+TEST(a_packet_wraps_round_at_the_last_method) {
+    console nx;
+    console_open(&nx, (console_options){0});
+    for (uint32_t subchannel = COMPUTE; subchannel <= COPY; subchannel++) {
+        WORDS(&nx, HEADER(INCREMENTING, subchannel, 0x3ffc, 16));
+        for (uint32_t i = 0; i < 16; i++)
+            WORDS(&nx, UINT32_MAX);
+    }
+    put_release(&nx, DATA_AT, 1);
+    expect_events(&nx, "release gpu:0x1000 01000000\n");
+    console_close(&nx);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_packet_wraps_round_at_the_last_method),
         cmocka_unit_test(each_kind_of_header_steps_its_own_way),
         cmocka_unit_test(a_packet_goes_on_in_later_submits),
         cmocka_unit_test(a_release_on_one_channel_frees_another),

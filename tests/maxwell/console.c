@@ -1,6 +1,10 @@
 #include "tests/maxwell/console.h"
 
+#include "isa/b1c0.h"
+#include "isa/maxwell_descriptors.h"
+#include "isa/mme.h"
 #include "tests/support/programs.h"
+#include "translator/assembly/instruction.h"
 
 #include <stdlib.h>
 
@@ -21,7 +25,13 @@ static uint64_t read_clock(void *user) {
 }
 
 static void note_skip(void *user, const slf_error *why) {
-    slf_buffer_format(&((console *)user)->skips, "%s\n", why->message);
+    console *nx = user;
+    if (!nx->options.lists_nothing)
+        slf_buffer_format(&nx->skips, "%s\n", why->message);
+}
+
+static void note_approximation(void *user, const char *why) {
+    slf_buffer_format(&((console *)user)->approximations, "%s\n", why);
 }
 
 // A line is cut before its programs' ids.
@@ -37,12 +47,14 @@ static void note_event(void *user, slf_event event) {
 
 slf_status console_try_open(console *nx, console_options options) {
     *nx = (console){options, calloc(MEMORY_SIZE, 1), .get = COMMANDS_AT, .put = COMMANDS_AT};
-    slf_gpu_parameters parameters = {
-        .allocator = options.allocator,
-        .memory = {.map = map, .user = nx},
-        .callbacks = {read_clock, NULL, NULL, note_skip, NULL, note_event, nx},
-        .jobs.off = true,
-        .flags = options.flags};
+    slf_gpu_parameters parameters = {.allocator = options.allocator,
+                                     .memory = {.map = map, .user = nx},
+                                     .callbacks = {read_clock, NULL, NULL, note_skip,
+                                                   note_approximation,
+                                                   options.lists_nothing ? NULL : note_event, nx},
+                                     .backend = options.backend,
+                                     .jobs.off = true,
+                                     .flags = options.flags};
     slf_status status = slf_gpu_create(&parameters, &nx->gpu, &nx->run.fault);
     if (status != SLF_OK)
         return status;
@@ -59,6 +71,7 @@ void console_close(console *nx) {
     slf_gpu_destroy(nx->gpu);
     slf_buffer_release(&nx->events);
     slf_buffer_release(&nx->skips);
+    slf_buffer_release(&nx->approximations);
     free(nx->memory);
 }
 
@@ -78,21 +91,28 @@ slf_run_state submit_on(console *nx, uint32_t channel) {
     return slf_maxwell_submit(nx->maxwell, channel, &entry, 1, &nx->run);
 }
 
-void expect_events(console *nx, const char *events) {
+static void run_to_the_end(console *nx) {
     if (submit_on(nx, 0) != SLF_RUN_DONE)
         fail_msg("the run ended in state %d: %s", nx->run.state, nx->run.fault.message);
     assert_string_equal(buffer_text(&nx->skips), "");
+}
+
+void expect_success(console *nx) {
+    run_to_the_end(nx);
+    slf_buffer_clear(&nx->events);
+}
+
+void expect_events(console *nx, const char *events) {
+    run_to_the_end(nx);
     assert_string_equal(buffer_text(&nx->events), events);
-    slf_buffer_release(&nx->events);
-    nx->events = (slf_buffer){0};
+    slf_buffer_clear(&nx->events);
 }
 
 void expect_fault(console *nx, slf_status status, const char *message) {
     assert_int_equal(submit_on(nx, 0), SLF_RUN_FAULT);
     assert_contains(nx->run.fault.message, message);
     assert_int_equal(nx->run.fault.status, status);
-    slf_buffer_release(&nx->events);
-    nx->events = (slf_buffer){0};
+    slf_buffer_clear(&nx->events);
 }
 
 void put_release(console *nx, uint32_t address, uint32_t value) {
@@ -110,13 +130,46 @@ void load_program(console *nx, uint32_t offset, const char *listing) {
     slf_assembly_release(assembly);
 }
 
+void use_program(console *nx, slf_stage stage, const char *body) {
+    uint32_t slot = stage + 1, offset = 0x1000 * stage + 0x30;
+    slf_buffer listing = {0};
+    slf_buffer_format(&listing, ".isa maxwell\n.stage %s\n%s", slf_stage_name(stage), body);
+    load_program(nx, offset, buffer_text(&listing));
+    slf_buffer_release(&listing);
+    SET(nx, B197_SET_PIPELINE_SHADER + slot * B197_SET_PIPELINE_SHADER_STRIDE, slot << 4 | 1,
+        offset);
+}
+
+void load_macro(console *nx, const char *listing) {
+    uint32_t address = 0;
+    SET(nx, B197_LOAD_MME_INSTRUCTION_RAM_POINTER, 0);
+    for (const char *end; (end = strchr(listing, '\n')); listing = end + 1, address += 4) {
+        parse_request request = {&slf_mme_table, {listing, end}, .address = address};
+        isa_word word;
+        slf_error error;
+        assert_ok(slf_parse_instruction(&request, &word, &error), error);
+        SET(nx, B197_LOAD_MME_INSTRUCTION_RAM, (uint32_t)word.low);
+    }
+}
+
+void put_launch(console *nx, uint32_t program_offset, uint32_t qmd_at) {
+    const uint32_t fields[][2] = {{GM_QMD_PROGRAM_OFFSET, program_offset},
+                                  {GM_QMD_CTA_RASTER_WIDTH, 2},
+                                  {GM_QMD_CTA_RASTER, 4 << 16 | 3},
+                                  {GM_QMD_CTA_THREAD_X, 1 << 16},
+                                  {GM_QMD_CTA_THREAD_YZ, 1 << 16 | 1}};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        store_le32(nx->memory + qmd_at + 4 * (size_t)(fields[i][0] - GM_QMD), fields[i][1]);
+    SET_ON(nx, COMPUTE, B1C0_SET_PROGRAM_REGION_A, 0, PROGRAMS_AT);
+    SET_ON(nx, COMPUTE, B1C0_SEND_PCAS_A, qmd_at >> 8);
+    SET_ON(nx, COMPUTE, B1C0_SEND_SIGNALING_PCAS_B, 3);
+}
+
 void set_up_drawing(console *nx) {
-    load_program(nx, 0x30,
-                 ".isa maxwell\n.stage vertex\n.header\n.output 0x70 4\n"
-                 "MOV R0, c[0x1][0x0]\nMOV R1, c[0x1][0x4]\nMOV R2, c[0x1][0x8]\n"
-                 "MOV R3, c[0x1][0xc]\nAST.128 a[0x70], R0\nEXIT\n");
+    use_program(nx, SLF_STAGE_VERTEX,
+                ".output 0x70 4\nMOV R0, c[0x1][0x0]\nMOV R1, c[0x1][0x4]\nMOV R2, c[0x1][0x8]\n"
+                "MOV R3, c[0x1][0xc]\nAST.128 a[0x70], R0\nEXIT\n");
     SET(nx, B197_SET_PROGRAM_REGION_A, 0, PROGRAMS_AT);
-    SET(nx, B197_SET_PIPELINE_SHADER + B197_SET_PIPELINE_SHADER_STRIDE, 0x11, 0x30);
     SET(nx, B197_SET_COLOR_TARGET_A, 0, COLOR_AT, PITCH, PIXELS, B197_COLOR_FORMAT_A8B8G8R8,
         1 << 12, 1);
     SET(nx, B197_SET_CT_SELECT, 1);

@@ -29,8 +29,10 @@ enum { INCREMENTING = 1, REPEATING = 3, IMMEDIATE = 4, INCREMENTING_ONCE = 5 };
 
 typedef struct console_options {
     const slf_allocator *allocator;
+    const struct slf_backend *backend;
     uint32_t flags, maxwell_flags;
     uint32_t piece; // If not 0, memory is contiguous only for so many bytes at a time.
+    bool lists_nothing;
     void (*observe)(void *user, slf_event event); // Called besides listing the event.
 } console_options;
 
@@ -41,7 +43,7 @@ typedef struct console {
     slf_maxwell *maxwell;
     uint32_t get, put;
     slf_run run;
-    slf_buffer events, skips;
+    slf_buffer events, skips, approximations;
 } console;
 
 slf_status console_try_open(console *nx, console_options options);
@@ -65,6 +67,7 @@ void put_packet(console *nx, uint32_t header, const uint32_t *values, size_t cou
 slf_run_state submit_on(console *nx, uint32_t channel);
 
 // These run channel 0, check the outcome, and forget the events.
+void expect_success(console *nx);
 void expect_events(console *nx, const char *events);
 void expect_fault(console *nx, slf_status status, const char *message);
 
@@ -73,6 +76,16 @@ void put_release(console *nx, uint32_t address, uint32_t value);
 void put_acquire(console *nx, uint32_t address, uint32_t value);
 
 void load_program(console *nx, uint32_t offset, const char *listing);
+
+// Loads a listing that lacks its first two lines, and turns its stage on.
+void use_program(console *nx, slf_stage stage, const char *body);
+
+// As macro 0. Each line ends with a newline.
+void load_macro(console *nx, const char *listing);
+#define CALL(nx, ...) PACKET(nx, INCREMENTING_ONCE, GRAPHICS, B197_CALL_MME_MACRO, __VA_ARGS__)
+
+// Of 2 x 3 x 4 groups of one invocation.
+void put_launch(console *nx, uint32_t program_offset, uint32_t qmd_at);
 
 // A target PIXELS a side, and a vertex program that reads 16 bytes of the bank at BANK_AT.
 void set_up_drawing(console *nx);

@@ -1,7 +1,5 @@
 // Macros, written as listings. Each sends its results to the constant buffer at BANK_AT.
-#include "isa/mme.h"
 #include "tests/maxwell/console.h"
-#include "translator/assembly/instruction.h"
 
 #define AIM "ADDI.MOVE_ADDRESS r0, r0, 0x8e4\n"
 #define END "exit ADDI r0, r0, 0x0\nADDI r0, r0, 0x0\n"
@@ -9,21 +7,11 @@
 static void open_with_macro(console *nx, const char *listing) {
     console_open(nx, (console_options){0});
     SET(nx, B197_SET_CONSTANT_BUFFER_SELECTOR_A, 256, 0, BANK_AT, 0);
-    uint32_t address = 0;
-    for (const char *end; (end = strchr(listing, '\n')); listing = end + 1, address += 4) {
-        parse_request request = {&slf_mme_table, {listing, end}, .address = address};
-        isa_word word;
-        slf_error error;
-        assert_ok(slf_parse_instruction(&request, &word, &error), error);
-        SET(nx, B197_LOAD_MME_INSTRUCTION_RAM, (uint32_t)word.low);
-    }
+    load_macro(nx, listing);
 }
 
-#define CALL(nx, ...) PACKET(nx, INCREMENTING_ONCE, GRAPHICS, B197_CALL_MME_MACRO, __VA_ARGS__)
-
 static void expect_sent(console *nx, const uint32_t *words, size_t count) {
-    if (submit_on(nx, 0) != SLF_RUN_DONE)
-        fail_msg("%s", nx->run.fault.message);
+    expect_success(nx);
     assert_memory_equal(nx->memory + BANK_AT, words, 4 * count);
     assert_int_equal(guest_word(nx, BANK_AT + 4 * (uint32_t)count), 0);
     console_close(nx);

@@ -1,6 +1,7 @@
 // Atomic changes to global and shared memory. Those that hosts lack retry a compare-and-swap.
 #include "translator/maxwell/memory.h"
 #include "translator/maxwell/rounding.h"
+#include "translator/maxwell/warp.h"
 
 static ir_ref changed_halves(ir_builder *ir, maxwell_atomic action, ir_ref old, ir_ref value) {
     ir_ref a = slf_maxwell_flush_below(ir, ir_unpack_halves(ir, old), LEAST_NORMAL_HALF);
@@ -26,15 +27,19 @@ static ir_ref changed_word(ir_builder *ir, atomic_change change, ir_ref old) {
     return ir_select(ir, ir_ult(ir, old, value), next, IR_ZERO);
 }
 
-// Some invocation succeeds on each turn, so the loop needs no guard.
+// A helper's atomics, and those outside a buffer, may give anything and so never succeed.
 static ir_ref retry_until_swapped(ir_builder *ir, ir_ref memory, ir_ref where,
                                   atomic_change change) {
     ir_variable guess = add_temporary(ir, IR_ZERO);
     slf_ir_loop(ir);
+    slf_ir_guard_loop(ir);
     ir_ref expected = ir_read(ir, guess), wanted = changed_word(ir, change, expected);
     ir_ref old = slf_ir_atomic(ir, IR_ATOMIC_COMPARE_EXCHANGE, memory, where, wanted, expected);
     ir_write(ir, guess, old);
-    slf_ir_end_loop(ir, ir_ine(ir, old, expected));
+    ir_ref again = ir_ine(ir, old, expected);
+    if (ir->module.stage == SLF_STAGE_FRAGMENT)
+        again = ir_both(ir, again, ir_negate(ir, ir_builtin(ir, SLF_BUILTIN_HELPER_INVOCATION)));
+    slf_ir_end_loop(ir, again);
     return take_temporary(ir, guess);
 }
 

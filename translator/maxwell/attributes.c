@@ -3,6 +3,7 @@
 // A vertex's handle is its index, and a physical address is the plain one, so ISBERD and AL2P have
 // little to do. An indexed access chooses among the attributes that the header lists.
 #include "translator/maxwell/attributes.h"
+#include "translator/maxwell/warp.h"
 
 // Of `unordered_accesses`.
 enum { OUTPUT_READ = 1 << 0, OUTPUT_WRITTEN = 1 << 1 };

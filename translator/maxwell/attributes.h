@@ -7,8 +7,7 @@
 enum {
     VERTEX_STAGES = 1 << SLF_STAGE_VERTEX | 1 << SLF_STAGE_TESSELLATION_CONTROL |
                     1 << SLF_STAGE_TESSELLATION_EVALUATION | 1 << SLF_STAGE_GEOMETRY,
-    MISSING_PORT = UINT16_MAX, // In `input_ports`.
-    NUMBER_CLASS_MASK = 0xff   // Of the answers that hold an slf_number_class.
+    MISSING_PORT = UINT16_MAX // In `input_ports`.
 };
 
 // What nothing has written: (0, 0, 0, 1).
@@ -55,6 +54,13 @@ void slf_maxwell_begin_stage(lowering *l, const maxwell_code *vertex_a);
 void slf_maxwell_hand_over(lowering *l, const maxwell_code *vertex_a);
 void slf_maxwell_end_stage(lowering *l);
 
+// --- geometry.c
+
+void slf_maxwell_begin_geometry(lowering *l);
+
+// The end of a passthrough program.
+void slf_maxwell_pass_through(lowering *l);
+
 // --- attributes.c
 
 // `vertex` is IR_NONE in a vertex program.
@@ -85,5 +91,10 @@ void slf_maxwell_store_fragment(lowering *l);
 
 // That sample's offset from the pixel's centre, in the form that IPA takes.
 ir_ref slf_maxwell_sample_offset(lowering *l, ir_ref sample_count, ir_ref sample);
+
+// --- blend.c
+
+// What iterated blending makes of the first colour and its target.
+ir_ref slf_maxwell_blend(lowering *l, ir_ref color);
 
 #endif

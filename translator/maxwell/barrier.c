@@ -2,7 +2,7 @@
 //
 // The guest's barrier does not wait for threads that have exited, and may stand in a branch. The
 // host's must be reached by all. So the IFs around it are closed, and opened again after it.
-#include "translator/maxwell/lowering.h"
+#include "translator/maxwell/warp.h"
 
 typedef struct left_arm {
     ir_variable condition;
@@ -32,11 +32,6 @@ void slf_maxwell_meet(lowering *l) {
     l->unordered_accesses = 0;
 }
 
-static uint32_t invocation_count(const lowering *l) {
-    const uint16_t *size = l->ir->module.execution.workgroup_size;
-    return (uint32_t)size[0] * size[1] * size[2];
-}
-
 ir_ref slf_maxwell_exchange_memory(lowering *l) {
     if (!l->exchange_memory)
         l->exchange_memory = slf_ir_array(l->ir, IR_ARRAY_SHARED, invocation_count(l));
@@ -57,43 +52,61 @@ ir_ref slf_maxwell_gather(lowering *l, ir_atomic how, ir_ref place, ir_ref value
     return take_temporary(ir, kept);
 }
 
-static void reduce(lowering *l, maxwell_barrier_reduction reduction, maxwell_condition condition) {
-    ir_builder *ir = l->ir;
+// Every reduction follows from a count. AND counts those that disagree.
+static ir_ref cast_vote(lowering *l, maxwell_barrier_reduction reduction,
+                        maxwell_condition condition) {
     slf_maxwell_require_stage(l, 1 << SLF_STAGE_COMPUTE);
     if (reduction > MAXWELL_BARRIER_REDUCTION_OR)
         slf_refuse(l->context, SLF_ERROR_MALFORMED, "the barrier's reduction is undefined");
     condition.negate ^= reduction == MAXWELL_BARRIER_REDUCTION_AND;
-    ir_ref result =
-        slf_maxwell_gather(l, IR_ATOMIC_ADD, IR_ZERO, word_if(ir, read_condition(l, condition), 1));
-    if (reduction != MAXWELL_BARRIER_REDUCTION_POPC) {
-        ir_ref none = equals(ir, result, 0);
-        result =
-            word_if(ir, reduction == MAXWELL_BARRIER_REDUCTION_AND ? none : ir_negate(ir, none),
-                    UINT32_MAX);
-    }
-    ir_write(ir, VARIABLE_BARRIER_RESULT, result);
+    ir_write(l->ir, VARIABLE_BARRIER_REDUCTION, ir_word(l->ir, reduction));
+    return word_if(l->ir, read_condition(l, condition), 1);
+}
+
+// Zero stands for all. Where the barrier's number is in a register too, ptxas packs the two.
+static ir_ref count_of_threads(lowering *l, maxwell_bar op) {
+    enum { COUNT_BITS = 12, PACKED_COUNT_BIT = 16 };
+    ir_builder *ir = l->ir;
+    ir_ref threads = read_source(l, op.b);
+    if (!is_immediate(op.b) && threads != IR_ZERO)
+        threads = slf_maxwell_field(ir, threads, is_immediate(op.a) ? 0 : PACKED_COUNT_BIT,
+                                    COUNT_BITS, false);
+    return ir_is_constant(threads) && ir_bits(ir, threads) >= invocation_count(l) ? IR_ZERO
+                                                                                  : threads;
 }
 
 LOWER(bar) {
     slf_maxwell_require_stage(l, 1 << SLF_STAGE_COMPUTE | 1 << SLF_STAGE_TESSELLATION_CONTROL);
-    ir_ref threads = read_source(l, op.b);
-    bool is_for_all = threads == IR_ZERO ||
-                      (ir_is_constant(threads) && ir_bits(l->ir, threads) >= invocation_count(l));
-    if (!is_for_all || op.mode == MAXWELL_BARRIER_MODE_ARRIVE ||
-        op.mode == MAXWELL_BARRIER_MODE_SCAN)
-        slf_maxwell_unsupported(l, "scans, or barriers at which only some warps wait");
-    if (op.mode == MAXWELL_BARRIER_MODE_REDUCE)
-        reduce(l, op.reduction, op.pc);
-    else
+    if (op.mode == MAXWELL_BARRIER_MODE_SCAN)
+        slf_maxwell_unsupported(l, ".SCAN, whose meaning is not public");
+    ir_ref threads = op.mode == MAXWELL_BARRIER_MODE_ARRIVE ? IR_NONE : count_of_threads(l, op);
+    ir_ref vote =
+        op.mode == MAXWELL_BARRIER_MODE_REDUCE ? cast_vote(l, op.reduction, op.pc) : IR_NONE;
+    if (l->code->takes_turns) {
+        slf_maxwell_arrive(l, read_source(l, op.a), threads, vote);
+    } else if (threads != IR_ZERO) {
+        if (l->stage != SLF_STAGE_COMPUTE)
+            slf_maxwell_unsupported(l, "barriers at which only part of a patch waits");
+        l->needs_turns = true;
+    } else if (vote) {
+        ir_write(l->ir, VARIABLE_BARRIER_TALLY,
+                 slf_maxwell_gather(l, IR_ATOMIC_ADD, IR_ZERO, vote));
+    } else {
         slf_maxwell_meet(l);
+    }
 }
 
 LOWER(b2r) {
+    ir_builder *ir = l->ir;
     if (op.state != MAXWELL_BARRIER_STATE_RESULT)
         slf_maxwell_unsupported(l, "reading a barrier's state, which only the trap handler does");
-    ir_ref result = ir_read(l->ir, VARIABLE_BARRIER_RESULT);
-    write_register(l, op.d, result);
-    write_predicate(l, op.pd, ir_ine(l->ir, result, IR_ZERO));
+    ir_ref tally = ir_read(ir, VARIABLE_BARRIER_TALLY),
+           reduction = ir_read(ir, VARIABLE_BARRIER_REDUCTION);
+    ir_ref is_any = ir_ine(ir, tally, IR_ZERO);
+    ir_ref holds = ir_differ(ir, is_any, equals(ir, reduction, MAXWELL_BARRIER_REDUCTION_AND));
+    ir_ref counts = equals(ir, reduction, MAXWELL_BARRIER_REDUCTION_POPC);
+    write_register(l, op.d, ir_select(ir, counts, tally, word_if(ir, holds, UINT32_MAX)));
+    write_predicate(l, op.pd, holds);
 }
 
 // The host's compiler orders its own instructions.

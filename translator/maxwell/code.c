@@ -11,7 +11,7 @@ static maxwell_code find(slf_context *context, slf_bytes bytes, uint32_t entry, 
             slf_refuse(context, SLF_ERROR_MALFORMED, "the program ends inside its header");
         code.header = bytes.data + entry;
         start += SLF_MAXWELL_HEADER_SIZE;
-        if (slf_maxwell_header_stage(code.header) != code.stage)
+        if (header_stage(code.header) != code.stage)
             slf_refuse(context, SLF_ERROR_MALFORMED,
                        "the program starts with 0x%08x, which is not the header of a %s program",
                        load_le32(code.header), slf_stage_name(code.stage));
@@ -63,4 +63,12 @@ bool slf_maxwell_is_closing_branch(maxwell_instruction instruction, uint32_t add
     uint32_t target = address + 1 + (uint32_t)(op.target.offset / WORD_SIZE);
     return is_always(op.guard) && op.cc_test == MAXWELL_CC_TEST_T && !op.target.in_bank &&
            instruction_from(target) == address;
+}
+
+uint32_t slf_maxwell_find_closing_branch(const maxwell_code *code, uint32_t address) {
+    for (; address + 1 < code->end; address++)
+        if (!is_scheduling_word(address) &&
+            slf_maxwell_is_closing_branch(maxwell_decode(code_word(code, address)), address))
+            break;
+    return address;
 }

@@ -10,7 +10,7 @@
 
 #include <shadelift/maxwell.h>
 
-enum { WORD_SIZE = 8, GROUP_WORDS = 4, OUTSIDE_WORDS = 4096 };
+enum { WORD_SIZE = 8, GROUP_WORDS = 4, GROUP_SIZE = GROUP_WORDS * WORD_SIZE, OUTSIDE_WORDS = 4096 };
 
 // One comparison of a jump through a table.
 typedef struct jump_case {
@@ -21,8 +21,9 @@ typedef struct jump_case {
 // The `note` of a block's ending.
 enum {
     ENDS_PLAINLY,
-    ENDS_ON_CONDITION, // Its last instruction's guard and test of the condition codes.
-    ENDS_ON_CASE       // Plus the number of a jump_case.
+    ENDS_ON_CONDITION,      // Its last instruction's guard and test of the condition codes.
+    ENDS_ON_CASE,           // Plus the number of a jump_case.
+    ENDS_IN_TURNS = 1 << 24 // And above: see turns.c.
 };
 
 typedef struct maxwell_code {
@@ -45,7 +46,7 @@ typedef struct maxwell_code {
     uint64_t *outside;        // NULL, or OUTSIDE_WORDS words, which are 0 until they are asked for.
     uint32_t guest_outside;   // The guest's address of the first of them.
     uint32_t entries_read;    // Of all jump tables.
-    bool locks_pixel;
+    bool locks_pixel, takes_turns;
     jump_case *cases;
     uint32_t case_count, case_capacity;
 } maxwell_code;
@@ -90,6 +91,9 @@ static inline void blame(const maxwell_code *code, uint32_t address) {
 // Compilers end a program with a branch to itself, which is never reached.
 bool slf_maxwell_is_closing_branch(maxwell_instruction instruction, uint32_t address);
 
+// The address of the first one from `address` on, or else of the last word.
+uint32_t slf_maxwell_find_closing_branch(const maxwell_code *code, uint32_t address);
+
 // Whether any instruction in the graph passes the test.
 bool slf_maxwell_contains(const maxwell_code *code, bool (*test)(maxwell_instruction instruction));
 
@@ -98,6 +102,9 @@ void slf_maxwell_measure(maxwell_code *code);
 
 // The same, and completes the graph.
 void slf_maxwell_explore(maxwell_code *code);
+
+// Completes it again, after slf_flow_reach() has started blocks inside others.
+void slf_maxwell_explore_further(maxwell_code *code);
 
 // The entries of the table that the BRX or JMX, or the jump by a bank's word, at `address` reads.
 uint32_t slf_maxwell_read_jump_table(maxwell_code *code, uint32_t address, uint32_t **entries);
@@ -114,6 +121,10 @@ static inline bool jumps_absolutely(maxwell_instruction instruction) {
 
 static inline bool is_computed(maxwell_branch_target target) {
     return target.in_bank || target.index != MAXWELL_REGISTER_ZERO;
+}
+
+static inline bool is_immediate(maxwell_source source) {
+    return source.kind == MAXWELL_SOURCE_KIND_IMMEDIATE;
 }
 
 static inline bool is_always(maxwell_condition condition) {

@@ -3,19 +3,12 @@
 
 static ir_ref read_carry(ir_builder *ir) {
     ir_ref carry_in = ir_read(ir, VARIABLE_CARRY_IN), addend = ir_read(ir, VARIABLE_ADDEND);
-    ir_ref sum = ir_read(ir, VARIABLE_SUM);
-    if (carry_in == IR_FALSE)
-        return ir_ult(ir, sum, addend);
-    ir_ref reaches = ir_ule(ir, sum, addend);
-    return carry_in == IR_TRUE ? reaches
-                               : ir_select(ir, carry_in, reaches, ir_ult(ir, sum, addend));
+    return slf_maxwell_carries(ir, addend, carry_in, ir_read(ir, VARIABLE_SUM));
 }
 
 static ir_ref read_overflow(ir_builder *ir) {
-    ir_ref sum = ir_read(ir, VARIABLE_SUM);
-    ir_ref a_differs = ir_xor(ir, ir_read(ir, VARIABLE_ADDEND), sum);
-    ir_ref b_differs = ir_xor(ir, ir_read(ir, VARIABLE_OTHER_ADDEND), sum);
-    return is_negative(ir, ir_and(ir, a_differs, b_differs));
+    ir_ref a = ir_read(ir, VARIABLE_ADDEND), b = ir_read(ir, VARIABLE_OTHER_ADDEND);
+    return slf_maxwell_overflows(ir, a, b, ir_read(ir, VARIABLE_SUM));
 }
 
 ir_ref slf_maxwell_read_code(lowering *l, condition_code code) {

@@ -28,7 +28,7 @@ static const char *const question_names[] = {
     NAME(TEXTURE_BANK, "maxwell-texture-bank"),
     NAME(TEXTURE_FORMAT, "maxwell-texture-format"),
     NAME(TEXTURE_SHAPE, "maxwell-texture-shape"),
-    NAME(CONSTANT_LANES, "maxwell-constant-lanes"),
+    NAME(TEXTURE_SWIZZLE, "maxwell-texture-swizzle"),
     NAME(IS_SAMPLER, "maxwell-is-sampler"),
     NAME(LINKED_SAMPLERS, "maxwell-linked-samplers"),
     NAME(BANK_WORD, "maxwell-bank-word"),
@@ -50,6 +50,9 @@ static const char *const question_names[] = {
     NAME(POINT_SPRITE, "maxwell-point-sprite"),
     NAME(FRAGMENT_MODE, "maxwell-fragment-mode"),
     NAME(COLOR_TARGET, "maxwell-color-target"),
+    NAME(BLENDING, "maxwell-blending"),
+    NAME(BLEND_PASS, "maxwell-blend-pass"),
+    NAME(BLEND_CONSTANT, "maxwell-blend-constant"),
 };
 
 const slf_console slf_console_maxwell = {

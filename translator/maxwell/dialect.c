@@ -1,10 +1,9 @@
 // Maxwell listings: a header, and then groups of a scheduling word and three instructions.
-#include "base/bits.h"
 #include "base/error.h"
-#include "isa/maxwell.h"
+#include "translator/maxwell/code.h"
 #include "translator/maxwell/header_text.h"
 
-enum { WORD_SIZE = 8, GROUP_SIZE = 32, SCHEDULE_BITS = 21, INSTRUCTIONS_IN_A_GROUP = 3 };
+enum { SCHEDULE_BITS = 21, INSTRUCTIONS_IN_A_GROUP = GROUP_WORDS - 1 };
 
 // Waits the longest time, and uses no scoreboard.
 enum { CAUTIOUS_SCHEDULE = 0x7ef };
@@ -26,19 +25,9 @@ static size_t place_in_group(const slf_program *program, section which, size_t c
 // Where a branch by a fixed distance leads, or 0.
 static int64_t target_of(maxwell_instruction instruction, size_t offset) {
     maxwell_branch_target target = maxwell_read_flow(instruction).target;
-    if (target.in_bank || !target.offset || instruction.op == MAXWELL_OP_JMP ||
-        instruction.op == MAXWELL_OP_JCAL || instruction.op == MAXWELL_OP_BRX ||
-        instruction.op == MAXWELL_OP_JMX)
+    if (is_computed(target) || !target.offset || jumps_absolutely(instruction))
         return 0;
     return (int64_t)offset + WORD_SIZE + target.offset;
-}
-
-// Compilers end a program with a branch to itself, or to the scheduling word before it.
-static bool is_closing_branch(maxwell_instruction instruction, size_t offset) {
-    int64_t back = (int64_t)offset - target_of(instruction, offset);
-    return instruction.op == MAXWELL_OP_BRA && (back == 0 || back == WORD_SIZE) &&
-           maxwell_read_common(instruction).guard.index == MAXWELL_PREDICATE_TRUE &&
-           maxwell_read_flow(instruction).cc_test == MAXWELL_CC_TEST_T;
 }
 
 static size_t size_without_padding(slf_bytes bytes) {
@@ -69,7 +58,8 @@ static void list_groups(slf_lister *lister, const slf_program *program, slf_byte
         }
         slf_list_instruction(lister, (isa_word){word, 0}, WORD_SIZE);
         furthest_target = MAX(furthest_target, target_of(instruction, at));
-        is_closed |= is_closing_branch(instruction, at) && furthest_target <= (int64_t)at;
+        is_closed |= slf_maxwell_is_closing_branch(instruction, (uint32_t)place / WORD_SIZE) &&
+                     furthest_target <= (int64_t)at;
     }
 }
 

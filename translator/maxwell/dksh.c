@@ -59,20 +59,22 @@ static void add_answers(slf_context *context, const uint8_t *header, slf_program
     program->answer_count = (uint32_t)(next - answers);
 }
 
-// Code runs up to the constants, if they follow it.
+// Code runs up to its constants or to the next program, whichever follows it first.
 static slf_bytes code_at(slf_context *context, slf_bytes section, const uint8_t *header,
-                         uint32_t entry) {
+                         uint32_t entry, uint32_t next_entry) {
     uint32_t constants = load_le32(header + PROGRAM_CONSTANTS);
     if (entry >= section.size)
         slf_refuse(context, SLF_ERROR_MALFORMED,
                    "a program starts at byte 0x%x of a code section of 0x%zx bytes", entry,
                    section.size);
-    bool constants_follow = load_le32(header + PROGRAM_CONSTANTS_SIZE) && constants > entry;
-    return slf_file_part(context, section, entry,
-                         (constants_follow ? constants : section.size) - entry, "code");
+    size_t end =
+        load_le32(header + PROGRAM_CONSTANTS_SIZE) && constants > entry ? constants : section.size;
+    end = next_entry > entry ? MIN(end, next_entry) : end;
+    return slf_file_part(context, section, entry, end - entry, "code");
 }
 
-static slf_program read_program(slf_context *context, slf_bytes section, const uint8_t *header) {
+static slf_program read_program(slf_context *context, slf_bytes section, const uint8_t *header,
+                                uint32_t next_entry) {
     static const slf_stage stages[] = {SLF_STAGE_VERTEX,
                                        SLF_STAGE_FRAGMENT,
                                        SLF_STAGE_GEOMETRY,
@@ -85,12 +87,13 @@ static slf_program read_program(slf_context *context, slf_bytes section, const u
         slf_refuse(context, SLF_ERROR_MALFORMED, "a program has the unknown type %u", type);
     slf_program program = {
         .isa = SLF_ISA_MAXWELL, .stage = stages[type], .origin = load_le32(header + PROGRAM_ENTRY)};
-    program.code = code_at(context, section, header, program.origin);
+    program.code = code_at(context, section, header, program.origin, next_entry);
     if (constants_size)
         program.constants = slf_file_part(context, section, load_le32(header + PROGRAM_CONSTANTS),
                                           constants_size, "constants");
     if (program.stage == SLF_STAGE_VERTEX && load_le32(header + VERTEX_A_REGISTERS))
-        program.companion = code_at(context, section, header, load_le32(header + VERTEX_A_ENTRY));
+        program.companion =
+            code_at(context, section, header, load_le32(header + VERTEX_A_ENTRY), next_entry);
     add_answers(context, header, &program);
     return program;
 }
@@ -107,8 +110,11 @@ void slf_maxwell_read_dksh(slf_context *context, slf_bytes file, slf_container *
     if (count == 0)
         slf_refuse(context, SLF_ERROR_MALFORMED, "the file holds no program");
     slf_container_entry *entries = TAKE_ZEROED(context, slf_container_entry, count);
-    for (size_t i = 0; i < count; i++)
-        entries[i].program = read_program(context, code, programs.data + i * PROGRAM_END);
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *own = programs.data + i * PROGRAM_END;
+        entries[i].program = read_program(
+            context, code, own, i + 1 < count ? load_le32(own + PROGRAM_END + PROGRAM_ENTRY) : 0);
+    }
     container->size = control.size + code.size;
     container->entries = entries;
     container->entry_count = count;

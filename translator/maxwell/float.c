@@ -1,6 +1,7 @@
 // Arithmetic in single and double precision.
 #include "translator/maxwell/attributes.h"
 #include "translator/maxwell/rounding.h"
+#include "translator/maxwell/warp.h"
 
 static inline ir_ref add(lowering *l, maxwell_rounding mode, ir_ref a, ir_ref b) {
     return is_directed(l, mode) ? slf_maxwell_round_directed(l, mode, a, IR_NONE, b)
@@ -24,16 +25,6 @@ static inline void write_result(lowering *l, uint32_t d, bool set_cc, bool satur
     write_float(l, d, set_cc, saturate ? ir_saturate(l->ir, value) : value);
 }
 
-// With .FMZ, a factor of zero gives +0 whatever the other is.
-static inline bool zero_wins(const lowering *l, maxwell_flush_mode mode) {
-    return mode == MAXWELL_FLUSH_MODE_FMZ && !is_relaxed(l);
-}
-
-static ir_ref either_is_zero(ir_builder *ir, ir_ref a, ir_ref b) {
-    ir_ref a_is_zero = ir_feq(ir, a, IR_ZERO);
-    return ir_either(ir, a_is_zero, ir_feq(ir, b, IR_ZERO));
-}
-
 LOWER(fadd) {
     set_flushing(l, op.flush);
     ir_ref a = read_float(l, op.a), b = read_float(l, op.b);
@@ -55,7 +46,7 @@ LOWER(fmul) {
     if (!product)
         product = multiply(l, op.rounding, a, b);
     if (zero_wins(l, op.flush_mode))
-        product = ir_select(ir, either_is_zero(ir, a, b), IR_ZERO, product);
+        product = slf_maxwell_zero_for_zero(ir, a, b, product);
     write_result(l, op.d, op.set_cc, op.saturate, product);
 }
 
@@ -64,7 +55,7 @@ LOWER(ffma) {
     set_flushing(l, op.flush_mode != MAXWELL_FLUSH_MODE_NONE);
     ir_ref a = read_float(l, op.a), b = read_float(l, op.b), c = read_float(l, op.c);
     if (zero_wins(l, op.flush_mode)) {
-        ir_ref is_zero = either_is_zero(ir, a, b);
+        ir_ref is_zero = slf_maxwell_either_is_zero(ir, a, b);
         a = ir_select(ir, is_zero, IR_ZERO, a);
         b = ir_select(ir, is_zero, IR_ZERO, b);
     }

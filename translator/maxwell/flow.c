@@ -32,7 +32,7 @@ static uint32_t reach(maxwell_code *code, uint32_t address, const flow_stack *st
 
 // The first jump outside places a window around its target.
 static uint32_t address_outside(maxwell_code *code, uint32_t guest_address) {
-    enum { HALF_WINDOW = OUTSIDE_WORDS * WORD_SIZE / 2, GROUP_SIZE = GROUP_WORDS * WORD_SIZE };
+    enum { HALF_WINDOW = OUTSIDE_WORDS * WORD_SIZE / 2 };
     if (!code->outside) {
         code->outside = TAKE_ZEROED(code->context, uint64_t, OUTSIDE_WORDS);
         code->guest_outside =
@@ -206,21 +206,17 @@ static flow_ending scan(void *user, uint32_t start, const flow_stack *stack) {
     }
 }
 
+void slf_maxwell_explore_further(maxwell_code *code) {
+    slf_flow_explore(&code->graph, scan, code);
+    code->context->at = NO_INSTRUCTION;
+}
+
 static void explore(maxwell_code *code) {
     uint32_t address_count = first_outside(code) + (code->uses_state ? OUTSIDE_WORDS : 0) + 1;
     code->instructions = TAKE(code->context, maxwell_instruction, address_count);
     slf_flow_begin(&code->graph, code->context, address_count);
     reach(code, code->first, NULL);
-    slf_flow_explore(&code->graph, scan, code);
-    code->context->at = NO_INSTRUCTION;
-}
-
-static uint32_t closing_branch_after(const maxwell_code *code, uint32_t address) {
-    for (; address + 1 < code->end; address++)
-        if (!is_scheduling_word(address) &&
-            slf_maxwell_is_closing_branch(maxwell_decode(code_word(code, address)), address))
-            break;
-    return address;
+    slf_maxwell_explore_further(code);
 }
 
 void slf_maxwell_measure(maxwell_code *code) {
@@ -228,7 +224,7 @@ void slf_maxwell_measure(maxwell_code *code) {
     uint32_t end = 0;
     for (uint32_t i = 0; i < code->graph.block_count; i++)
         end = MAX(end, code->graph.blocks[i].ending.end);
-    code->end = code->last_table_jump ? closing_branch_after(code, end - 1) + 1 : end;
+    code->end = code->last_table_jump ? slf_maxwell_find_closing_branch(code, end - 1) + 1 : end;
     code->quotable_end = MIN(code->quotable_end, code->end);
 }
 

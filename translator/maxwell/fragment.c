@@ -25,15 +25,12 @@ void slf_maxwell_stipple(lowering *l) {
     discard(l, is_below(ir, ir_shl(ir, row, pixel[0]), 1U << 31));
 }
 
-// Vulkan's standard positions in sixteenths of a pixel, four bits for each sample.
+// In sixteenths of a pixel.
 static ir_ref standard_position(ir_builder *ir, uint32_t axis, ir_ref sample_count, ir_ref sample) {
-    static const struct {
-        uint32_t count, axes[2];
-    } patterns[] = {{2, {0x4c, 0x4c}}, {4, {0xa2e6, 0xea62}}, {8, {0xfb135d79, 0x1f7d39b5}}};
-    ir_ref all = ir_word(ir, 0x88888888);
-    for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        all = replaced_if(ir, equals(ir, sample_count, patterns[i].count), patterns[i].axes[axis],
-                          all);
+    ir_ref all = ir_word(ir, slf_maxwell_sample_positions(1, axis));
+    for (uint32_t count = 2; count <= 8; count *= 2)
+        all = replaced_if(ir, equals(ir, sample_count, count),
+                          slf_maxwell_sample_positions(count, axis), all);
     return masked(ir, ir_shr(ir, all, shifted_left(ir, masked(ir, sample, 7), 2)), 0xf);
 }
 
@@ -54,7 +51,7 @@ static ir_ref coverage(ir_builder *ir) {
 // The centre if all samples are covered, and otherwise the first that is.
 static ir_ref centroid_offset(lowering *l, ir_ref sample_count) {
     ir_builder *ir = l->ir;
-    ir_ref mask = coverage(ir), first = ir_ufind_msb(ir, ir_and(ir, mask, ir_ineg(ir, mask)));
+    ir_ref mask = coverage(ir), first = first_bit(ir, mask);
     ir_ref offset = slf_maxwell_sample_offset(l, sample_count, first);
     return ir_select(ir, ir_ieq(ir, ir_bit_count(ir, mask), sample_count), IR_ZERO, offset);
 }
@@ -95,21 +92,6 @@ static ir_ref read_color(lowering *l, uint32_t target, uint32_t first_register) 
     return slf_ir_compose(l->ir, lanes, 4);
 }
 
-// Returns the colour as the target gets it.
-static ir_ref store_color(lowering *l, uint32_t target, bool is_second_source, uint32_t assumed,
-                          ir_ref color) {
-    uint32_t answer = slf_ask(l->context, SLF_ASK_MAXWELL_COLOR_TARGET, target, assumed);
-    slf_port port = {.number = (uint8_t)slf_maxwell_number_class(l, answer),
-                     .location = (uint8_t)target,
-                     .component_count = 4,
-                     .flags = is_second_source ? SLF_PORT_SECOND_SOURCE : 0};
-    if (answer & SLF_MAXWELL_TARGET_SATURATED && port.number == SLF_NUMBER_FLOAT)
-        color = ir_saturate(l->ir, color);
-    if (!(answer & SLF_MAXWELL_TARGET_ABSENT))
-        ir_store_output(l->ir, slf_ir_declare_output(l->ir, port), color);
-    return color;
-}
-
 static void test_alpha(lowering *l, ir_ref color) {
     ir_builder *ir = l->ir;
     ir_ref function = READ_STATE(l, alpha_function), reference = READ_STATE(l, alpha_reference);
@@ -117,26 +99,42 @@ static void test_alpha(lowering *l, ir_ref color) {
         l, ir_negate(ir, slf_ir_passes_comparison(ir, function, ir_lane(ir, color, 3), reference)));
 }
 
+// `mode` has the SLF_MAXWELL_FRAGMENT_* that concern this colour.
+static void store_color(lowering *l, uint32_t target, uint32_t mode, uint32_t assumed,
+                        ir_ref color) {
+    uint32_t answer = slf_ask(l->context, SLF_ASK_MAXWELL_COLOR_TARGET, target, assumed);
+    slf_port port = {.number = (uint8_t)slf_maxwell_number_class(l, answer),
+                     .location = (uint8_t)target,
+                     .component_count = 4,
+                     .flags = mode & SLF_MAXWELL_FRAGMENT_DUAL_SOURCE ? SLF_PORT_SECOND_SOURCE : 0};
+    if (answer & SLF_MAXWELL_TARGET_SATURATED && port.number == SLF_NUMBER_FLOAT)
+        color = ir_saturate(l->ir, color);
+    if (!(answer & SLF_MAXWELL_TARGET_ABSENT)) {
+        ir_ref result = mode & SLF_MAXWELL_FRAGMENT_BLENDS ? slf_maxwell_blend(l, color) : color;
+        ir_store_output(l->ir, slf_ir_declare_output(l->ir, port), result);
+    }
+    if (mode & SLF_MAXWELL_FRAGMENT_ALPHA_TEST)
+        test_alpha(l, color);
+}
+
 // Four registers for each target that is written, then the sample mask, then the depth.
 void slf_maxwell_store_fragment(lowering *l) {
     ir_builder *ir = l->ir;
     uint32_t mode = slf_ask(l->context, SLF_ASK_MAXWELL_FRAGMENT_MODE, 0, 0), next_register = 0;
-    bool has_two_sources = mode & SLF_MAXWELL_FRAGMENT_DUAL_SOURCE;
+    uint32_t has_two_sources = mode & SLF_MAXWELL_FRAGMENT_DUAL_SOURCE;
     ir->module.execution.early_fragment_tests = (mode & SLF_MAXWELL_FRAGMENT_EARLY_TESTS) != 0;
     ir_ref first = IR_NONE;
     for (uint32_t target = 0; target < COLOR_TARGET_COUNT; target++) {
         if (!components_of(l, target)) {
             if (first && !l->header.has_many_targets && !has_two_sources)
-                store_color(l, target, false, SLF_MAXWELL_TARGET_ABSENT, first);
+                store_color(l, target, 0, SLF_MAXWELL_TARGET_ABSENT, first);
             continue;
         }
         ir_ref color = read_color(l, target, next_register);
         next_register += 4;
         if (target == 0) {
             first = color;
-            color = store_color(l, 0, false, SLF_NUMBER_FLOAT, color);
-            if (mode & SLF_MAXWELL_FRAGMENT_ALPHA_TEST)
-                test_alpha(l, color);
+            store_color(l, 0, mode & ~has_two_sources, SLF_NUMBER_FLOAT, color);
         } else if (!has_two_sources || target == 1) {
             store_color(l, has_two_sources ? 0 : target, has_two_sources, SLF_NUMBER_FLOAT, color);
         }
@@ -144,7 +142,7 @@ void slf_maxwell_store_fragment(lowering *l) {
     if (l->header.writes_sample_mask && !(mode & SLF_MAXWELL_FRAGMENT_IGNORES_SAMPLE_MASK))
         ir_store_part(ir, slf_ir_declare_output(ir, slf_ir_builtin_port(SLF_BUILTIN_SAMPLE_MASK)),
                       IR_NONE, IR_ZERO, IR_NONE, read_register(l, next_register));
-    if (l->header.writes_depth)
-        ir_store_output(ir, slf_ir_declare_output(ir, slf_ir_builtin_port(SLF_BUILTIN_FRAG_DEPTH)),
-                        read_register(l, next_register + 1));
+    if (l->header.writes_depth) // Vulkan leaves one outside [0, 1] undefined.
+        ir_store_builtin(ir, SLF_BUILTIN_FRAG_DEPTH,
+                         ir_saturate(ir, read_register(l, next_register + 1)));
 }

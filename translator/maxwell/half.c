@@ -40,12 +40,8 @@ static void write_halves(lowering *l, uint32_t d, maxwell_merge merge, bool satu
 
 // A product of halves is exact as a float.
 static ir_ref multiply(lowering *l, maxwell_flush_mode mode, ir_ref a, ir_ref b) {
-    ir_builder *ir = l->ir;
-    ir_ref product = ir_fmul(ir, a, b);
-    if (mode != MAXWELL_FLUSH_MODE_FMZ || is_relaxed(l))
-        return product;
-    ir_ref zero = ir_float_like(ir, a, 0), a_is_zero = ir_feq(ir, a, zero);
-    return ir_select(ir, ir_either(ir, a_is_zero, ir_feq(ir, b, zero)), zero, product);
+    ir_ref product = ir_fmul(l->ir, a, b);
+    return zero_wins(l, mode) ? slf_maxwell_zero_for_zero(l->ir, a, b, product) : product;
 }
 
 // Rounds both lanes to odd, so that rounding again to halves is the same as rounding once.

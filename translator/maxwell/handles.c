@@ -7,8 +7,7 @@ enum {
     NVN_TEXTURE_BANK = 2,
     LONGEST_HANDLE_ARRAY = 16,
     DEEPEST_SUBSCRIPT = 4,
-    UNKNOWN_SUBSCRIPT = INT32_MAX,
-    TEXTURE_BITS = (1 << SLF_MAXWELL_SAMPLER_SHIFT) - 1
+    UNKNOWN_SUBSCRIPT = INT32_MAX
 };
 
 // What a handle takes from a bank's word.
@@ -39,9 +38,9 @@ static handle_part part_of(lowering *l, ir_ref value) {
     const ir_builder *ir = l->ir;
     value = slf_maxwell_before_loops(l, value);
     const ir_node *node = ir_node_of(ir, value);
-    if (node->op == IR_AND && ir_equals(ir, node->operands[1], TEXTURE_BITS))
+    if (node->op == IR_AND && ir_equals(ir, node->operands[1], SLF_MAXWELL_TEXTURE_BITS))
         return (handle_part){word_of(l, node->operands[0]), PART_TEXTURE_BITS};
-    if (node->op == IR_AND && ir_equals(ir, node->operands[1], ~(uint32_t)TEXTURE_BITS))
+    if (node->op == IR_AND && ir_equals(ir, node->operands[1], ~(uint32_t)SLF_MAXWELL_TEXTURE_BITS))
         return (handle_part){word_of(l, node->operands[0]), PART_SAMPLER_BITS};
     if (node->op == IR_SHL && ir_equals(ir, node->operands[1], SLF_MAXWELL_SAMPLER_SHIFT))
         return (handle_part){word_of(l, node->operands[0]), PART_SAMPLER_NUMBER};
@@ -199,7 +198,7 @@ ir_ref slf_maxwell_open(lowering *l, texture_handle handle, slf_resource resourc
     if (!handle.value)
         return ir_resource(ir, number);
     slf_require(l->context, SLF_FEATURE_DESCRIPTOR_INDEXING);
-    ir_ref index = masked(ir, handle.value, TEXTURE_BITS);
+    ir_ref index = masked(ir, handle.value, SLF_MAXWELL_TEXTURE_BITS);
     bool is_sampled =
         resource.kind == SLF_RESOURCE_TEXTURE && resource.dimension != SLF_DIMENSION_BUFFER;
     return ir_pooled(ir, number, index,

@@ -37,6 +37,11 @@ uint32_t slf_maxwell_ask_about(lowering *l, texture_handle handle, slf_question 
 // Completes and declares the resource, and gives its node.
 ir_ref slf_maxwell_open(lowering *l, texture_handle handle, slf_resource resource);
 
+static inline bool has_levels(const slf_resource *texture) {
+    return texture->dimension != SLF_DIMENSION_BUFFER &&
+           !(texture->flags & SLF_RESOURCE_MULTISAMPLED);
+}
+
 // The nearest texel or layer inside `size`, for one scalar.
 static inline ir_ref clamped_to_size(ir_builder *ir, ir_ref coordinate, ir_ref size) {
     return ir_smax(ir, ir_smin(ir, coordinate, plus(ir, size, UINT32_MAX)), IR_ZERO);

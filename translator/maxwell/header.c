@@ -1,50 +1,14 @@
-// Reads the shader program header, whose layout NVIDIA publishes in open-gpu-doc.
+// Reads a program's header, and finds locations that its maps leave free.
 #include "translator/maxwell/header.h"
-
-// Byte offsets.
-enum {
-    HEADER_KIND = 0,
-    HEADER_LOW_MEMORY = 4,
-    HEADER_HIGH_MEMORY = 8,
-    HEADER_TOPOLOGY = 12,
-    HEADER_VERTEX_COUNT = 16,
-    HEADER_INPUT_MAP = 20,
-    HEADER_OUTPUT_MAP = 50,
-    HEADER_MAP_SIZE = 30,
-    // A fragment program has two bits for each varying.
-    HEADER_GENERIC_MODES = 24,
-    HEADER_COLOR_MODES = 56,
-    HEADER_LATER_BUILTINS = 58,
-    HEADER_TEXTURE_COORD_MODES = 60,
-    HEADER_TARGETS = 72,
-    HEADER_OTHER_RESULTS = 76
-};
-
-enum { LAYOUT_OF_VERTICES = 1, LAYOUT_OF_FRAGMENTS = 2 };
-enum { TYPE_VERTEX_A, TYPE_VERTEX_B, TYPE_FRAGMENT = 5 };
-enum { TOPOLOGY_POINTS = 1, TOPOLOGY_LINE_STRIP = 6, TOPOLOGY_TRIANGLE_STRIP = 7 };
-
-static uint32_t field(const uint8_t *header, uint32_t word_at, unsigned first, unsigned count) {
-    return bit_field(load_le32(header + word_at), first, count);
-}
-
-slf_stage slf_maxwell_header_stage(const uint8_t *bytes) {
-    uint32_t layout = field(bytes, HEADER_KIND, 0, 5), type = field(bytes, HEADER_KIND, 10, 4);
-    if (type > TYPE_FRAGMENT ||
-        layout != (type == TYPE_FRAGMENT ? LAYOUT_OF_FRAGMENTS : LAYOUT_OF_VERTICES))
-        return SLF_STAGE_COUNT;
-    return type == TYPE_VERTEX_A ? SLF_STAGE_VERTEX : (slf_stage)(type - TYPE_VERTEX_B);
-}
 
 varying_mode slf_maxwell_varying_mode(const uint8_t *header, uint32_t address) {
     if (address == ATTRIBUTE_FOG)
         return VARYING_PERSPECTIVE;
     if (address_is_in(address, ATTRIBUTE_BACK_COLORS, ATTRIBUTE_CLIP_DISTANCES))
         return VARYING_UNUSED;
-    uint32_t at =
-        is_texture_coord(address)
-            ? HEADER_TEXTURE_COORD_MODES + (address - ATTRIBUTE_TEXTURE_COORDS) / VECTOR_SIZE
-            : HEADER_GENERIC_MODES + (address - ATTRIBUTE_GENERICS) / VECTOR_SIZE;
+    uint32_t at = is_texture_coord(address)
+                      ? TEXTURE_COORD_MODES_AT + (address - ATTRIBUTE_TEXTURE_COORDS) / VECTOR_SIZE
+                      : GENERIC_MODES_AT + (address - ATTRIBUTE_GENERICS) / VECTOR_SIZE;
     return (varying_mode)bit_field(header[at], 2 * lane_at(address), 2);
 }
 
@@ -61,45 +25,35 @@ static void map_modes(uint32_t *map, const uint8_t *modes, uint32_t address, uin
 
 slf_maxwell_maps slf_maxwell_read_maps(const uint8_t header[SLF_MAXWELL_HEADER_SIZE]) {
     slf_maxwell_maps maps = {0};
-    if (slf_maxwell_header_stage(header) != SLF_STAGE_FRAGMENT) {
-        memcpy(maps.inputs, header + HEADER_INPUT_MAP, HEADER_MAP_SIZE);
-        memcpy(maps.outputs, header + HEADER_OUTPUT_MAP, HEADER_MAP_SIZE);
+    if (header_stage(header) != SLF_STAGE_FRAGMENT) {
+        memcpy(maps.inputs, header + INPUT_MAP_AT, MAP_SIZE);
+        memcpy(maps.outputs, header + OUTPUT_MAP_AT, MAP_SIZE);
         return maps;
     }
-    maps.inputs[0] = load_le32(header + HEADER_INPUT_MAP);
-    memcpy((uint8_t *)maps.inputs + ATTRIBUTE_CLIP_DISTANCES / 32, header + HEADER_LATER_BUILTINS,
-           2);
-    map_modes(maps.inputs, header + HEADER_GENERIC_MODES, ATTRIBUTE_GENERICS, GENERIC_COUNT);
-    map_modes(maps.inputs, header + HEADER_COLOR_MODES, ATTRIBUTE_COLORS, 2);
-    map_modes(maps.inputs, header + HEADER_TEXTURE_COORD_MODES, ATTRIBUTE_TEXTURE_COORDS,
+    maps.inputs[0] = load_le32(header + INPUT_MAP_AT);
+    memcpy((uint8_t *)maps.inputs + ATTRIBUTE_CLIP_DISTANCES / 32, header + LATER_BUILTINS_AT, 2);
+    map_modes(maps.inputs, header + GENERIC_MODES_AT, ATTRIBUTE_GENERICS, GENERIC_COUNT);
+    map_modes(maps.inputs, header + COLOR_MODES_AT, ATTRIBUTE_COLORS, 2);
+    map_modes(maps.inputs, header + TEXTURE_COORD_MODES_AT, ATTRIBUTE_TEXTURE_COORDS,
               (ATTRIBUTE_VIEWPORT_MASK - ATTRIBUTE_TEXTURE_COORDS) / VECTOR_SIZE);
     return maps;
-}
-
-static slf_primitive primitive_of(uint32_t topology) {
-    switch (topology) {
-    case TOPOLOGY_POINTS: return SLF_PRIMITIVE_POINTS;
-    case TOPOLOGY_LINE_STRIP: return SLF_PRIMITIVE_LINES;
-    case TOPOLOGY_TRIANGLE_STRIP: return SLF_PRIMITIVE_TRIANGLES;
-    default: return SLF_PRIMITIVE_NONE;
-    }
 }
 
 program_header slf_maxwell_read_header(const uint8_t *bytes) {
     return (program_header){
         .bytes = bytes,
         .maps = slf_maxwell_read_maps(bytes),
-        .has_many_targets = field(bytes, HEADER_KIND, 14, 1),
-        .passes_through = field(bytes, HEADER_KIND, 24, 1),
+        .has_many_targets = header_value(bytes, HEADER_MULTIPLE_TARGETS),
+        .passes_through = header_value(bytes, HEADER_PASSTHROUGH),
         .local_memory =
-            field(bytes, HEADER_LOW_MEMORY, 0, 24) + field(bytes, HEADER_HIGH_MEMORY, 0, 24),
-        .patch_words = field(bytes, HEADER_LOW_MEMORY, 24, 8),
-        .threads = field(bytes, HEADER_HIGH_MEMORY, 24, 8),
-        .output_primitive = primitive_of(field(bytes, HEADER_TOPOLOGY, 24, 4)),
-        .most_vertices = field(bytes, HEADER_VERTEX_COUNT, 0, 12),
-        .color_components = load_le32(bytes + HEADER_TARGETS),
-        .writes_sample_mask = field(bytes, HEADER_OTHER_RESULTS, 0, 1),
-        .writes_depth = field(bytes, HEADER_OTHER_RESULTS, 1, 1),
+            header_value(bytes, HEADER_LOW_MEMORY) + header_value(bytes, HEADER_HIGH_MEMORY),
+        .patch_words = header_value(bytes, HEADER_PATCH_WORDS),
+        .threads = header_value(bytes, HEADER_THREADS),
+        .output_primitive = header_primitive(bytes),
+        .most_vertices = header_value(bytes, HEADER_MOST_VERTICES),
+        .color_components = header_value(bytes, HEADER_COLORS),
+        .writes_sample_mask = header_value(bytes, HEADER_SAMPLE_MASK),
+        .writes_depth = header_value(bytes, HEADER_DEPTH),
     };
 }
 

@@ -1,43 +1,25 @@
-// The shader program header, and the attribute addresses that its maps describe.
+// What the translator reads from a program's header, and the kinds of attribute.
 #ifndef TRANSLATOR_MAXWELL_HEADER_H
 #define TRANSLATOR_MAXWELL_HEADER_H
 
-#include "base/bits.h"
-
-#include <shadelift/maxwell.h>
-
-// In bytes.
-enum {
-    ATTRIBUTE_OUTER_LEVELS = 0x000, // These three are of a patch.
-    ATTRIBUTE_INNER_LEVELS = 0x010,
-    ATTRIBUTE_PATCH_VECTORS = 0x020,
-    ATTRIBUTE_PRIMITIVE_ID = 0x060,
-    ATTRIBUTE_LAYER = 0x064,
-    ATTRIBUTE_VIEWPORT = 0x068,
-    ATTRIBUTE_POINT_SIZE = 0x06c,
-    ATTRIBUTE_POSITION = 0x070,
-    ATTRIBUTE_GENERICS = 0x080,
-    ATTRIBUTE_COLORS = 0x280,
-    ATTRIBUTE_BACK_COLORS = 0x2a0,
-    ATTRIBUTE_CLIP_DISTANCES = 0x2c0,
-    ATTRIBUTE_POINT_COORD = 0x2e0,
-    ATTRIBUTE_FOG = 0x2e8,
-    ATTRIBUTE_TESS_COORD = 0x2f0,
-    ATTRIBUTE_INSTANCE_ID = 0x2f8,
-    ATTRIBUTE_VERTEX_ID = 0x2fc,
-    ATTRIBUTE_TEXTURE_COORDS = 0x300,
-    ATTRIBUTE_VIEWPORT_MASK = 0x3a0,
-    ATTRIBUTE_FRONT_FACING = 0x3fc,
-    ATTRIBUTE_SPACE = 0x400
-};
+#include "isa/maxwell_header.h"
 
 enum {
-    VECTOR_SIZE = 16,
     ATTRIBUTE_VECTORS = ATTRIBUTE_SPACE / VECTOR_SIZE,
     GENERIC_COUNT = 32,
     PATCH_VECTOR_COUNT = 30,
-    CLIP_DISTANCE_COUNT = 8,
     COLOR_TARGET_COUNT = 8
+};
+
+// The bytes where the maps start. A fragment program has two bits for each varying.
+enum {
+    INPUT_MAP_AT = 20,
+    OUTPUT_MAP_AT = 50,
+    MAP_SIZE = OUTPUT_MAP_AT - INPUT_MAP_AT,
+    GENERIC_MODES_AT = 24,
+    COLOR_MODES_AT = 56,
+    LATER_BUILTINS_AT = 58,
+    TEXTURE_COORD_MODES_AT = 60
 };
 
 typedef enum varying_mode {
@@ -60,9 +42,6 @@ typedef struct program_header {
     uint32_t color_components; // Four bits for each target.
     bool has_many_targets, writes_sample_mask, writes_depth;
 } program_header;
-
-// SLF_STAGE_COUNT if the bytes are no header.
-slf_stage slf_maxwell_header_stage(const uint8_t *bytes);
 
 program_header slf_maxwell_read_header(const uint8_t *bytes);
 
@@ -100,11 +79,6 @@ static inline bool is_varying(uint32_t address) {
 
 static inline uint32_t lane_at(uint32_t address) {
     return address / 4 % 4;
-}
-
-// The bits of `count` attributes, which lie in one word of the map.
-static inline uint32_t mapped(const uint32_t *map, uint32_t address, uint32_t count) {
-    return bit_field(map[address / 128], address / 4 % 32, count);
 }
 
 // The lanes of the vector at `address` that are varyings and in the map.

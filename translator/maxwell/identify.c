@@ -25,6 +25,13 @@ static uint64_t rebased(const maxwell_code *code, maxwell_instruction instructio
     return (instruction.word & ~field) | (uint64_t)(distance + 1) << TARGET_BIT;
 }
 
+// Decoding every word again would be most of an id's cost. LEPC and the jumps start with these
+// bits.
+static bool may_know_addresses(uint64_t word) {
+    enum { JUMP_BYTE = 0xe2, LEPC_BITS = 0x50d };
+    return word >> 56 == JUMP_BYTE || word >> 52 == LEPC_BITS;
+}
+
 static void append(canonical_form *form, const maxwell_code *code) {
     uint8_t *preamble = form->bytes + form->size, *next = preamble + PREAMBLE_SIZE;
     if (code->header) {
@@ -35,7 +42,10 @@ static void append(canonical_form *form, const maxwell_code *code) {
     bool knows_its_address = false;
     for (uint32_t address = instruction_from(code->first); address < code->end;
          address = instruction_from(address + 1), count++, next += WORD_SIZE) {
-        maxwell_instruction instruction = maxwell_decode(code_word(code, address));
+        maxwell_instruction instruction = {.word = code_word(code, address),
+                                           .op = MAXWELL_OP_INVALID};
+        if (UNLIKELY(may_know_addresses(instruction.word)))
+            instruction = maxwell_decode(instruction.word);
         bool is_absolute = jumps_absolutely(instruction);
         if (is_absolute && !is_computed(maxwell_read_flow(instruction).target))
             instruction.word = rebased(code, instruction);

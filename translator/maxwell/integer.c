@@ -3,8 +3,7 @@
 
 // On overflow both addends have the sign that the true sum has.
 static ir_ref saturated(ir_builder *ir, ir_ref a, ir_ref b, ir_ref sum) {
-    ir_ref a_differs = ir_xor(ir, a, sum);
-    ir_ref overflows = is_negative(ir, ir_and(ir, a_differs, ir_xor(ir, b, sum)));
+    ir_ref overflows = slf_maxwell_overflows(ir, a, b, sum);
     ir_ref limit = plus(ir, shifted_right(ir, a, 31), INT32_MAX);
     return ir_select(ir, overflows, limit, sum);
 }
@@ -78,11 +77,6 @@ static ir_ref read_half_word(lowering *l, maxwell_source source, maxwell_half_wo
                : slf_maxwell_field(l->ir, value, half == MAXWELL_HALF_WORD_H1 ? 16 : 0, 16, false);
 }
 
-static ir_ref carries(ir_builder *ir, ir_ref addend, ir_ref carry_in, ir_ref sum) {
-    ir_ref reaches = ir_ule(ir, sum, addend);
-    return ir_select(ir, carry_in, reaches, ir_ult(ir, sum, addend));
-}
-
 // Two adders in a row. The first one's carry is kept in the overflow code, and .X takes both back.
 static ir_ref add_three_with_carries(lowering *l, maxwell_iadd3 op, ir_ref a, ir_ref b, ir_ref c) {
     ir_builder *ir = l->ir;
@@ -93,7 +87,8 @@ static ir_ref add_three_with_carries(lowering *l, maxwell_iadd3 op, ir_ref a, ir
     a = op.a.negate ? ir_not(ir, a) : a;
     b = !op.b.negate ? b : both_negated && !op.extended ? ir_ineg(ir, b) : ir_not(ir, b);
     c = op.c.negate ? ir_not(ir, c) : c;
-    ir_ref first = add_with_carry(ir, a, b, first_in), first_out = carries(ir, a, first_in, first);
+    ir_ref first = add_with_carry(ir, a, b, first_in),
+           first_out = slf_maxwell_carries(ir, a, first_in, first);
     if (op.sum_shift == MAXWELL_SUM_SHIFT_RIGHT) {
         ir_ref bit_32 = ir_differ(ir, first_out, ir_boolean(op.a.negate != op.b.negate));
         first = shifted_right(ir, first, 16);
@@ -109,7 +104,7 @@ static ir_ref add_three_with_carries(lowering *l, maxwell_iadd3 op, ir_ref a, ir
         if (op.extended)
             codes[CODE_ZERO] = ir_both(ir, codes[CODE_ZERO], slf_maxwell_read_code(l, CODE_ZERO));
         codes[CODE_SIGN] = is_negative(ir, sum);
-        codes[CODE_CARRY] = carries(ir, first, second_in, sum);
+        codes[CODE_CARRY] = slf_maxwell_carries(ir, first, second_in, sum);
         slf_maxwell_set_codes(l, codes);
     }
     return sum;

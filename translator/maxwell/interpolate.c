@@ -177,11 +177,13 @@ static ir_ref interpolate(lowering *l, uint32_t address, sampling_point at,
     return multiplier ? ir_fmul(ir, value, multiplier) : value;
 }
 
+// Every host takes offsets from -8 to 7 sixteenths, and compilers keep to those.
 static ir_ref read_offset(lowering *l, maxwell_source source) {
     ir_builder *ir = l->ir;
     ir_ref packed = read_source(l, source), x = slf_maxwell_field(ir, packed, 0, OFFSET_BITS, true);
     ir_ref both = ir_pair(ir, x, slf_maxwell_field(ir, packed, OFFSET_BITS, OFFSET_BITS, true));
-    return ir_times(ir, ir_from_signed(ir, both), 1.0 / (1 << OFFSET_FRACTION_BITS));
+    ir_ref pixels = ir_times(ir, ir_from_signed(ir, both), 1.0 / (1 << OFFSET_FRACTION_BITS));
+    return ir_clamped(ir, pixels, -8.0 / 16, 7.0 / 16);
 }
 
 static ir_ref interpolate_indexed(lowering *l, ir_ref address, sampling_point at,

@@ -8,7 +8,7 @@ enum {
     SEARCHED_WORDS = 128,
     MOST_ENTRIES = 2048,
     MOST_IN_ALL_TABLES = 16384,
-    COMPILERS_BANK = 1,
+
     ENTRY_SIZE = 4
 };
 
@@ -32,10 +32,6 @@ static bool search_back(table_search *search, table_step *step) {
         }
     }
     return false;
-}
-
-static bool is_immediate(maxwell_source source) {
-    return source.kind == MAXWELL_SOURCE_KIND_IMMEDIATE;
 }
 
 static bool loads_entry(table_search *search, maxwell_instruction instruction) {
@@ -96,7 +92,7 @@ static bool bounds_index(table_search *search, maxwell_instruction instruction) 
 
 static uint32_t read_entry(const table_search *search, uint32_t number) {
     uint32_t offset = (search->offset + number * ENTRY_SIZE) % SLF_MAXWELL_BANK_SIZE;
-    bool is_constant = search->bank == COMPILERS_BANK;
+    bool is_constant = search->bank == SLF_MAXWELL_COMPILERS_BANK;
     return slf_ask_without_assuming(
         search->code->context, is_constant ? SLF_ASK_CONSTANT_WORD : SLF_ASK_MAXWELL_BANK_WORD,
         is_constant ? offset : slf_maxwell_bank_index(search->bank, offset),

@@ -2,6 +2,7 @@
 #include "translator/maxwell/attributes.h"
 #include "translator/maxwell/memory.h"
 #include "translator/maxwell/tracing.h"
+#include "translator/maxwell/warp.h"
 
 enum { MOST_ATTEMPTS = 3, MOST_INVOCATIONS = 1024, GUARD_BIT = 16, GUARD_BITS = 4 };
 
@@ -151,8 +152,10 @@ static ir_ref lower_block(void *user, const flow_block *block) {
         slf_maxwell_order_patch_outputs(l);
     if (note == ENDS_PLAINLY)
         return IR_NONE;
-    return note == ENDS_ON_CONDITION ? test_jump(l, code->instructions[end])
-                                     : test_case(l, code->cases[note - ENDS_ON_CASE]);
+    if (note == ENDS_ON_CONDITION)
+        return test_jump(l, code->instructions[end]);
+    return note < ENDS_IN_TURNS ? test_case(l, code->cases[note - ENDS_ON_CASE])
+                                : slf_maxwell_lower_turn(l, note);
 }
 
 static void lower_code(lowering *l, const maxwell_code *code) {
@@ -189,6 +192,8 @@ static void lower_once(lowering *l, const maxwell_code *code, const maxwell_code
     if (l->stage == SLF_STAGE_COMPUTE) {
         begin_compute(l);
         slf_maxwell_prepare_atomics(l);
+        if (code->takes_turns)
+            slf_maxwell_begin_turns(l);
         lower_code(l, code);
     } else {
         l->header = slf_maxwell_read_header(code->header);
@@ -225,7 +230,9 @@ void slf_maxwell_lower_program(ir_builder *ir) {
                       .lost_wagers = lost_wagers,
                       .may_wager = attempt < MOST_ATTEMPTS};
         lower_once(&l, &code, has_vertex_a ? &vertex_a : NULL);
-        if (slf_maxwell_settle_wagers(&l, address_count))
+        if (l.needs_turns)
+            slf_maxwell_take_turns(&code);
+        else if (slf_maxwell_settle_wagers(&l, address_count))
             return;
         lost_wagers = l.lost_wagers;
         slf_ir_begin(ir, context, ir->recent);

@@ -17,7 +17,8 @@ enum {
     VARIABLE_SUM,
     VARIABLE_ZERO_TESTED,
     VARIABLE_SIGN_TESTED,
-    VARIABLE_BARRIER_RESULT,
+    VARIABLE_BARRIER_TALLY,
+    VARIABLE_BARRIER_REDUCTION,
     VARIABLE_CLOCK,
     VARIABLE_COUNT
 };
@@ -56,8 +57,13 @@ typedef struct lowering {
     uint32_t outputs[SLF_MAXWELL_MAP_WORDS];      // Of VertexA and VertexB together.
     uint16_t output_variables[ATTRIBUTE_VECTORS]; // The first of four, or 0.
     const ir_ref *handed_over; // What VertexA left in each attribute, or IR_NONE.
+    ir_variable emitted;       // How many vertices a geometry program has sent.
+    bool multicasts;           // It runs once for each viewport.
     bool reads_patch_outputs;
     uint8_t unordered_accesses; // Of a patch's outputs, since the last barrier.
+
+    bool needs_turns; // The lowering is of no use: it must be made again, with turns.
+    struct turn_state *turns;
 
     indexed_load *indexed_loads;
     uint32_t indexed_load_count, indexed_load_capacity;
@@ -272,21 +278,5 @@ typedef struct addition {
 
 ir_ref slf_maxwell_add(lowering *l, addition sum);
 ir_ref slf_maxwell_upper_product(ir_builder *ir, ir_ref a, bool a_signed, ir_ref b, bool b_signed);
-
-// --- Warps and barriers: warp.c, barrier.c
-
-enum { WARP_LANES = 32, QUAD_LANES = 4 };
-
-ir_ref slf_maxwell_lane(lowering *l);
-
-// A barrier that the whole work group or patch comes to. Only variables keep their values across
-// it.
-void slf_maxwell_meet(lowering *l);
-
-// Shared words of our own, one for each invocation.
-ir_ref slf_maxwell_exchange_memory(lowering *l);
-
-// Joins a word from each invocation that comes here, in the exchange memory at `place`.
-ir_ref slf_maxwell_gather(lowering *l, ir_atomic how, ir_ref place, ir_ref value);
 
 #endif

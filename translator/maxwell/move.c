@@ -1,5 +1,6 @@
 // Moves, and the special registers.
 #include "translator/maxwell/memory.h"
+#include "translator/maxwell/warp.h"
 
 enum { WHOLE_QUAD = 0xf, CLOCK_STEP = 1024, SHARED_BANKS = 32 };
 
@@ -48,7 +49,7 @@ static ir_ref packed_thread_id(lowering *l) {
 // IR_NONE for a register that is not of the work group.
 static ir_ref read_compute_register(lowering *l, uint32_t special) {
     ir_builder *ir = l->ir;
-    const uint16_t *size = ir->module.execution.workgroup_size;
+
     switch (special) {
     case MAXWELL_SPECIAL_TID: return packed_thread_id(l);
     case MAXWELL_SPECIAL_TID_X:
@@ -61,10 +62,10 @@ static ir_ref read_compute_register(lowering *l, uint32_t special) {
     case MAXWELL_SPECIAL_CTAID_Z:
         return ir_lane(ir, ir_builtin(ir, SLF_BUILTIN_WORKGROUP_ID),
                        special - MAXWELL_SPECIAL_CTAID_X);
-    case MAXWELL_SPECIAL_NTID: return ir_word(ir, (uint32_t)size[0] * size[1] * size[2]);
+    case MAXWELL_SPECIAL_NTID: return ir_word(ir, invocation_count(l));
     case MAXWELL_SPECIAL_SMEMSZ: return ir_word(ir, slf_maxwell_shared_bytes(l));
     case MAXWELL_SPECIAL_VIRTID: { // The lane, and the warp from bit 8 on, on processor 0.
-        ir_ref warp = shifted_right(ir, ir_builtin(ir, SLF_BUILTIN_LOCAL_INVOCATION_INDEX), 5);
+        ir_ref warp = warp_number(ir);
         return slf_maxwell_with_field(ir, slf_maxwell_lane(l), warp, 8, 6);
     }
     default: return IR_NONE;
@@ -95,7 +96,7 @@ static ir_ref read_special(lowering *l, uint32_t special) {
         return value;
     if (special == MAXWELL_SPECIAL_THREAD_KILL && l->stage == SLF_STAGE_FRAGMENT)
         return word_if(ir, ir_builtin(ir, SLF_BUILTIN_HELPER_INVOCATION), UINT32_MAX);
-    if (special == MAXWELL_SPECIAL_INVOCATION_ID &&
+    if (special == MAXWELL_SPECIAL_INVOCATION_ID && !l->multicasts &&
         (l->stage == SLF_STAGE_GEOMETRY || l->stage == SLF_STAGE_TESSELLATION_CONTROL))
         return ir_builtin(ir, SLF_BUILTIN_INVOCATION_ID);
     if (special >= MAXWELL_SPECIAL_EQMASK && special <= MAXWELL_SPECIAL_GEMASK)

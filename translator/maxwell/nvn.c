@@ -6,15 +6,14 @@
 #define CODE_MAGIC 0x12345678U
 #define CONTROL_MAGIC 0x98761234U
 
-enum { PREFIX_SIZE = 0x30, HEADER_VERSION = 3, PAIR_SIZE = 2 };
+enum { PREFIX_SIZE = 0x30, PAIR_SIZE = 2 };
 
 // Byte offsets in a control section.
 enum { CONTROL_CONSTANTS_SIZE = 0x6fc, CONTROL_CONSTANTS = 0x700, CONTROL_END = 0x704 };
 
 static bool has_header(slf_bytes bytes) {
-    return bytes.size >= SLF_MAXWELL_HEADER_SIZE &&
-           slf_maxwell_header_stage(bytes.data) != SLF_STAGE_COUNT &&
-           bit_field(load_le32(bytes.data), 5, 5) == HEADER_VERSION;
+    return bytes.size >= SLF_MAXWELL_HEADER_SIZE && header_stage(bytes.data) != SLF_STAGE_COUNT &&
+           header_value(bytes.data, HEADER_VERSION) == MAXWELL_HEADER_VERSION;
 }
 
 static bool starts_with(slf_bytes bytes, uint32_t magic) {
@@ -33,8 +32,7 @@ bool slf_maxwell_is_nvn(slf_bytes file) {
 }
 
 static slf_program headed_program(slf_bytes bytes) {
-    return (slf_program){
-        .isa = SLF_ISA_MAXWELL, .stage = slf_maxwell_header_stage(bytes.data), .code = bytes};
+    return (slf_program){.isa = SLF_ISA_MAXWELL, .stage = header_stage(bytes.data), .code = bytes};
 }
 
 static void hold_one(slf_context *context, slf_container *container, slf_bytes code, size_t size) {
@@ -50,16 +48,12 @@ void slf_maxwell_read_headed(slf_context *context, slf_bytes file, slf_container
 }
 
 // Its length is not stored, and other things may follow it.
-static size_t size_to_closing_branch(slf_bytes code) {
-    const uint8_t *words = code.data + SLF_MAXWELL_HEADER_SIZE;
-    uint32_t count =
-        (uint32_t)MIN(code.size - SLF_MAXWELL_HEADER_SIZE, SLF_MAXWELL_MOST_CODE) / WORD_SIZE;
-    uint32_t address = 1;
-    while (address < count &&
-           !slf_maxwell_is_closing_branch(
-               maxwell_decode(load_le64(words + (size_t)address * WORD_SIZE)), address))
-        address = instruction_from(address + 1);
-    return SLF_MAXWELL_HEADER_SIZE + (size_t)MIN(address + 1, count) * WORD_SIZE;
+static size_t size_to_closing_branch(slf_bytes bytes) {
+    size_t size = MIN(bytes.size - SLF_MAXWELL_HEADER_SIZE, SLF_MAXWELL_MOST_CODE);
+    maxwell_code code = {.words = bytes.data + SLF_MAXWELL_HEADER_SIZE,
+                         .end = (uint32_t)size / WORD_SIZE};
+    return SLF_MAXWELL_HEADER_SIZE +
+           ((size_t)slf_maxwell_find_closing_branch(&code, 1) + 1) * WORD_SIZE;
 }
 
 void slf_maxwell_read_nvn(slf_context *context, slf_bytes file, slf_container *container) {
@@ -107,6 +101,6 @@ void slf_maxwell_adopt_raw(slf_context *context, slf_program *program) {
     (void)context;
     slf_bytes start = bytes_from(program->code, program->entry);
     program->stage = program->stage != SLF_STAGE_COMPUTE && has_header(start)
-                         ? slf_maxwell_header_stage(start.data)
+                         ? header_stage(start.data)
                          : SLF_STAGE_COMPUTE;
 }

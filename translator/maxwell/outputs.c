@@ -16,6 +16,7 @@ typedef struct vertex_writer {
     lowering *l;
     uint32_t mode;      // SLF_MAXWELL_VERTEX_*
     uint32_t locations; // A bit for each that is taken.
+    ir_ref viewport;    // IR_NONE unless the program chooses one.
 } vertex_writer;
 
 ir_ref slf_maxwell_output_value(lowering *l, uint32_t address) {
@@ -28,11 +29,41 @@ static void read_vector(lowering *l, uint32_t address, ir_ref lanes[4]) {
         lanes[lane] = slf_maxwell_output_value(l, address + 4 * lane);
 }
 
+// Vulkan sends a primitive to one viewport, and leaves one that does not exist undefined.
+static ir_ref choose_viewport(lowering *l) {
+    ir_builder *ir = l->ir;
+    ir_ref number;
+    if (l->multicasts)
+        return ir_builtin(ir, SLF_BUILTIN_INVOCATION_ID);
+    if (mapped(l->outputs, ATTRIBUTE_VIEWPORT_MASK, 1))
+        number = first_bit(ir, slf_maxwell_output_value(l, ATTRIBUTE_VIEWPORT_MASK));
+    else if (mapped(l->outputs, ATTRIBUTE_VIEWPORT, 1))
+        number = slf_maxwell_output_value(l, ATTRIBUTE_VIEWPORT);
+    else
+        return IR_NONE;
+    return ir_select(ir, is_below(ir, number, SLF_MAXWELL_VIEWPORT_COUNT), number, IR_ZERO);
+}
+
+// Each coordinate has four bits: whether it is negated, and above that which one it takes.
+static void swizzle_position(const vertex_writer *w, ir_ref lanes[4]) {
+    ir_builder *ir = w->l->ir;
+    const ir_ref before[4] = {lanes[0], lanes[1], lanes[2], lanes[3]};
+    ir_ref swizzle = slf_maxwell_state_element(w->l, offsetof(slf_maxwell_state, viewport_swizzles),
+                                               w->viewport ? w->viewport : IR_ZERO);
+    for (uint32_t lane = 0; lane < 4; lane++) {
+        ir_ref taken = slf_maxwell_pick(ir, before, 4, shifted_right(ir, swizzle, 4 * lane + 1));
+        ir_ref sign = shifted_left(ir, shifted_right(ir, swizzle, 4 * lane), 31);
+        lanes[lane] = ir_xor(ir, taken, sign);
+    }
+}
+
 static void store_position(const vertex_writer *w) {
     lowering *l = w->l;
     ir_builder *ir = l->ir;
     ir_ref lanes[4];
     read_vector(l, ATTRIBUTE_POSITION, lanes);
+    if (w->mode & SLF_MAXWELL_VERTEX_SWIZZLED)
+        swizzle_position(w, lanes);
     for (size_t axis = 0; axis < 3 && w->mode & SLF_MAXWELL_VERTEX_TRANSFORMED; axis++) {
         ir_ref scale =
             slf_maxwell_state_word(l, offsetof(slf_maxwell_state, position_scale) + 4 * axis);
@@ -84,16 +115,15 @@ static void store_scalars(const vertex_writer *w) {
         return;
     if (l->stage == SLF_STAGE_GEOMETRY)
         store_if_mapped(l, ATTRIBUTE_PRIMITIVE_ID, SLF_BUILTIN_PRIMITIVE_ID);
-    if (!(w->mode & SLF_MAXWELL_VERTEX_IGNORES_LAYER))
-        store_if_mapped(l, ATTRIBUTE_LAYER, SLF_BUILTIN_LAYER);
-    if (!mapped(l->outputs, ATTRIBUTE_VIEWPORT_MASK, 1)) {
-        store_if_mapped(l, ATTRIBUTE_VIEWPORT, SLF_BUILTIN_VIEWPORT_INDEX);
-        return;
-    }
-    // Vulkan sends a primitive to one viewport: here, the first of the mask.
-    ir_ref mask = slf_maxwell_output_value(l, ATTRIBUTE_VIEWPORT_MASK);
-    ir_ref first = ir_ufind_msb(ir, ir_and(ir, mask, ir_ineg(ir, mask)));
-    ir_store_builtin(ir, SLF_BUILTIN_VIEWPORT_INDEX, ir_smax(ir, first, IR_ZERO));
+    ir_ref layer = IR_NONE;
+    if (mapped(l->outputs, ATTRIBUTE_LAYER, 1) && !(w->mode & SLF_MAXWELL_VERTEX_IGNORES_LAYER))
+        layer = slf_maxwell_output_value(l, ATTRIBUTE_LAYER);
+    if (w->viewport && w->mode & SLF_MAXWELL_VERTEX_LAYER_BY_VIEWPORT)
+        layer = layer ? ir_iadd(ir, layer, w->viewport) : w->viewport;
+    if (layer)
+        ir_store_builtin(ir, SLF_BUILTIN_LAYER, layer);
+    if (w->viewport)
+        ir_store_builtin(ir, SLF_BUILTIN_VIEWPORT_INDEX, w->viewport);
 }
 
 // Built-ins count against a host's 128 components too.
@@ -172,10 +202,11 @@ static bool capture(vertex_writer *w, uint32_t buffer, uint32_t stream) {
 }
 
 bool slf_maxwell_store_vertex(lowering *l, uint32_t stream) {
-    vertex_writer w = {l, slf_ask(l->context, SLF_ASK_MAXWELL_VERTEX_MODE, 0, 0), 0};
+    vertex_writer w = {l, slf_ask(l->context, SLF_ASK_MAXWELL_VERTEX_MODE, 0, 0), 0, IR_NONE};
     bool is_taken = stream == 0;
     l->ir->float_detail = 0;
     if (is_taken) {
+        w.viewport = w.mode & SLF_MAXWELL_VERTEX_NOT_LAST ? IR_NONE : choose_viewport(l);
         store_position(&w);
         store_clip_distances(&w);
         store_scalars(&w);

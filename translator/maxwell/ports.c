@@ -73,6 +73,7 @@ bool slf_maxwell_is_missing(lowering *l, uint32_t address) {
 }
 
 slf_number_class slf_maxwell_number_class(const lowering *l, uint32_t answer) {
+    enum { NUMBER_CLASS_MASK = 0xff };
     if ((answer & NUMBER_CLASS_MASK) > SLF_NUMBER_UNSIGNED)
         slf_refuse(l->context, SLF_ERROR_ARGUMENT, "the answer 0x%x holds no slf_number_class",
                    answer);

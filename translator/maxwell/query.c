@@ -31,12 +31,12 @@ static void query_size(lowering *l, texture_handle handle, uint32_t mask, ir_ref
     ir_builder *ir = l->ir;
     slf_resource texture =
         describe(l, handle, mask & DEPTH_COMPONENT ? SLF_DIMENSION_3D : SLF_DIMENSION_2D);
-    bool has_levels =
-        texture.dimension != SLF_DIMENSION_BUFFER && !(texture.flags & SLF_RESOURCE_MULTISAMPLED);
+    bool is_mipmapped = has_levels(&texture);
     ir_ref resource = slf_maxwell_open(l, handle, texture);
-    ir_ref size = slf_ir_query(ir, IR_QUERY_SIZE, resource, has_levels ? level : IR_NONE);
-    results[3] = has_levels ? slf_ir_query(ir, IR_QUERY_LEVELS, resource, IR_NONE) : ir_word(ir, 1);
-    ir_ref exists = has_levels && level != IR_ZERO ? ir_ult(ir, level, results[3]) : IR_TRUE;
+    ir_ref size = slf_ir_query(ir, IR_QUERY_SIZE, resource, is_mipmapped ? level : IR_NONE);
+    results[3] =
+        is_mipmapped ? slf_ir_query(ir, IR_QUERY_LEVELS, resource, IR_NONE) : ir_word(ir, 1);
+    ir_ref exists = is_mipmapped && level != IR_ZERO ? ir_ult(ir, level, results[3]) : IR_TRUE;
     for (uint32_t lane = 0; lane < ir_lane_count(size); lane++)
         results[lane] = ir_select(ir, exists, ir_lane(ir, size, lane), IR_ZERO);
 }

@@ -16,6 +16,16 @@ ir_ref slf_maxwell_flush_below(ir_builder *ir, ir_ref value, double least) {
     return ir_select(ir, ir_flt(ir, ir_fabs(ir, value), limit), zero, value);
 }
 
+ir_ref slf_maxwell_either_is_zero(ir_builder *ir, ir_ref a, ir_ref b) {
+    ir_ref zero = ir_float_like(ir, a, 0), a_is_zero = ir_feq(ir, a, zero);
+    return ir_either(ir, a_is_zero, ir_feq(ir, b, zero));
+}
+
+ir_ref slf_maxwell_zero_for_zero(ir_builder *ir, ir_ref a, ir_ref b, ir_ref product) {
+    ir_ref is_zero = slf_maxwell_either_is_zero(ir, a, b);
+    return ir_select(ir, is_zero, ir_float_like(ir, a, 0), product);
+}
+
 // The upper half of the digits. Products of such halves are exact.
 static ir_ref upper_digits(ir_builder *ir, ir_ref value) {
     ir_ref scaled = ir_times(ir, value, ir_width(value) == IR_DOUBLE ? 0x1p27 + 1 : 0x1p12 + 1);

@@ -10,6 +10,15 @@ static inline bool is_directed(const lowering *l, maxwell_rounding mode) {
     return mode != MAXWELL_ROUNDING_NEAREST && !is_relaxed(l);
 }
 
+// With .FMZ, a factor of zero gives +0 whatever the other is.
+static inline bool zero_wins(const lowering *l, maxwell_flush_mode mode) {
+    return mode == MAXWELL_FLUSH_MODE_FMZ && !is_relaxed(l);
+}
+
+// These two take vectors too.
+ir_ref slf_maxwell_either_is_zero(ir_builder *ir, ir_ref a, ir_ref b);
+ir_ref slf_maxwell_zero_for_zero(ir_builder *ir, ir_ref a, ir_ref b, ir_ref product);
+
 // a x b + c, where `b` or `c` may be IR_NONE. The mode is not NEAREST.
 ir_ref slf_maxwell_round_directed(lowering *l, maxwell_rounding mode, ir_ref a, ir_ref b, ir_ref c);
 

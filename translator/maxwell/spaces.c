@@ -131,13 +131,17 @@ static void access_by_table(lowering *l, wide base, wide address, const memory_a
     ir_builder *ir = l->ir;
     ir_ref memory = slf_ir_device_memory(ir);
     ir_ref table = buffer_for(l, SLF_ROLE_RANGES, slf_maxwell_trace_pointer_array(l, base), false);
-    ir_ref range = find_range(ir, table, address);
-    wide within = slf_maxwell_wide_difference(
-        ir, address, read_range(ir, table, range, offsetof(slf_maxwell_range, guest_address)));
+    // The host reads whole words, from an address that is rounded down to the access's size.
+    uint32_t last_byte = MAX(bytes_in(access->size), 4) - 1;
+    wide first = {masked(ir, address.low, ~last_byte), address.high};
+    ir_ref range = find_range(ir, table, first);
+    wide start = read_range(ir, table, range, offsetof(slf_maxwell_range, guest_address));
     wide size = read_range(ir, table, range, offsetof(slf_maxwell_range, size));
-    // An access is aligned to its size, so this is its last byte.
-    wide last = {ir_or(ir, within.low, ir_word(ir, bytes_in(access->size) - 1)), within.high};
-    slf_ir_if(ir, slf_maxwell_wide_less(ir, last, size, false));
+    wide last = {ir_or(ir, first.low, ir_word(ir, last_byte)), first.high};
+    ir_ref is_inside = ir_negate(ir, slf_maxwell_wide_less(ir, first, start, false));
+    last = slf_maxwell_wide_difference(ir, last, start);
+    slf_ir_if(ir, ir_both(ir, is_inside, slf_maxwell_wide_less(ir, last, size, false)));
+    wide within = slf_maxwell_wide_difference(ir, address, start);
     wide device = slf_maxwell_wide_sum(
         ir, within, read_range(ir, table, range, offsetof(slf_maxwell_range, device_address)));
     access->perform(l, access, (memory_place){memory, device.low, device.high});

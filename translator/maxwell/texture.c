@@ -26,7 +26,7 @@ typedef struct texturing {
     texture_instruction in;
     slf_resource resource;
     bool is_unnormalised;
-    uint32_t constant_lanes; // As SLF_ASK_MAXWELL_CONSTANT_LANES gives them.
+    uint32_t swizzle; // As SLF_ASK_MAXWELL_TEXTURE_SWIZZLE gives it.
     uint32_t axes;
     ir_ref coordinates[4];
     ir_texture_access access;
@@ -100,8 +100,9 @@ static void open_texture(texturing *t) {
     t->axes = ir_axis_count(t->resource.dimension);
     t->is_unnormalised = format & SLF_MAXWELL_TEXTURE_UNNORMALISED && in->op != IR_FETCH &&
                          t->resource.dimension != SLF_DIMENSION_CUBE;
-    if (in->compares && in->op != IR_GATHER)
-        t->constant_lanes = slf_maxwell_ask_about(l, handle, SLF_ASK_MAXWELL_CONSTANT_LANES, 0);
+    t->swizzle = SLF_MAXWELL_NO_SWIZZLE;
+    if ((in->compares && in->op != IR_GATHER) || t->resource.dimension == SLF_DIMENSION_BUFFER)
+        t->swizzle = slf_maxwell_ask_about(l, handle, SLF_ASK_MAXWELL_TEXTURE_SWIZZLE, t->swizzle);
     t->access = (ir_texture_access){.op = in->op,
                                     .resource = slf_maxwell_open(l, handle, t->resource),
                                     .gathered_lane = in->compares ? 0 : in->component};
@@ -109,8 +110,8 @@ static void open_texture(texturing *t) {
 }
 
 static ir_ref size_at(const texturing *t, ir_ref level) {
-    bool has_levels = t->resource.dimension != SLF_DIMENSION_BUFFER && !t->in.is_multisampled;
-    return slf_ir_query(t->l->ir, IR_QUERY_SIZE, t->access.resource, has_levels ? level : IR_NONE);
+    return slf_ir_query(t->l->ir, IR_QUERY_SIZE, t->access.resource,
+                        has_levels(&t->resource) ? level : IR_NONE);
 }
 
 // From texels to the range 0 to 1.
@@ -153,6 +154,12 @@ static void unpack_offsets(const texturing *t, ir_ref packed, uint32_t first, ir
                 : slf_maxwell_field(l->ir, packed, first, bits, true);
 }
 
+static bool host_takes(const texturing *t, ir_ref offset) {
+    if (t->in.op == IR_GATHER)
+        return host_has(t->l->context, SLF_FEATURE_GATHER_OFFSETS);
+    return t->in.op != IR_FETCH && ir_is_constant(offset);
+}
+
 // An offset that the host cannot take moves the coordinates, by texels of the first level.
 static void apply_offsets(texturing *t, ir_ref packed, uint32_t first) {
     ir_builder *ir = t->l->ir;
@@ -161,7 +168,7 @@ static void apply_offsets(texturing *t, ir_ref packed, uint32_t first) {
         return;
     unpack_offsets(t, packed, first, offsets);
     ir_ref all = slf_ir_compose(ir, offsets, t->axes);
-    if (t->in.op == IR_GATHER || (t->in.op != IR_FETCH && ir_is_constant(all))) {
+    if (host_takes(t, all)) {
         t->access.offset = all;
         return;
     }
@@ -176,14 +183,28 @@ static void apply_offsets(texturing *t, ir_ref packed, uint32_t first) {
                                    : ir_fadd(ir, t->coordinates[axis], offsets[axis]);
 }
 
-// A depth comparison gives one word, which stands for every lane that the swizzle does not fix.
-static ir_ref swizzled_comparison(const texturing *t, ir_ref passes) {
-    ir_ref lanes[4];
-    for (uint32_t lane = 0; lane < 4; lane++)
-        lanes[lane] = bit_is_set(t->constant_lanes, lane)       ? IR_ZERO
-                      : bit_is_set(t->constant_lanes, 4 + lane) ? IR_ONE_FLOAT
-                                                                : passes;
-    return slf_ir_compose(t->l->ir, lanes, 4);
+// A depth comparison gives one word, which stands for each of its lanes.
+static ir_ref swizzled(const texturing *t, ir_ref texel) {
+    ir_builder *ir = t->l->ir;
+    ir_ref one = t->resource.number == SLF_NUMBER_FLOAT ? IR_ONE_FLOAT : ir_word(ir, 1), lanes[4];
+    for (uint32_t lane = 0; lane < 4; lane++) {
+        uint32_t source =
+            bit_field(t->swizzle, SLF_MAXWELL_LANE_BITS * lane, SLF_MAXWELL_LANE_BITS);
+        lanes[lane] = source < SLF_MAXWELL_LANE_ZERO    ? ir_lane(ir, texel, source)
+                      : source == SLF_MAXWELL_LANE_ZERO ? IR_ZERO
+                                                        : one;
+    }
+    return slf_ir_compose(ir, lanes, 4);
+}
+
+// Robust access covers a texel outside its level, but not a level outside its texture. So the one
+// becomes the other.
+static void keep_level_inside(texturing *t) {
+    ir_builder *ir = t->l->ir;
+    ir_ref levels = slf_ir_query(ir, IR_QUERY_LEVELS, t->access.resource, IR_NONE);
+    ir_ref is_outside = ir_ule(ir, levels, t->access.level);
+    t->access.level = replaced_if(ir, is_outside, 0, t->access.level);
+    t->coordinates[0] = replaced_if(ir, is_outside, UINT32_MAX, t->coordinates[0]);
 }
 
 static ir_ref perform(texturing *t) {
@@ -194,17 +215,20 @@ static ir_ref perform(texturing *t) {
         for (uint32_t i = 0; i < count; i++)
             t->coordinates[i] = clamped_to_size(ir, t->coordinates[i], ir_lane(ir, size, i));
     }
+    if (t->in.op == IR_FETCH && has_levels(&t->resource) && t->access.level != IR_ZERO)
+        keep_level_inside(t);
     t->access.coordinates = slf_ir_compose(ir, t->coordinates, count);
     ir_ref texel = slf_ir_texture(ir, &t->access);
-    return t->constant_lanes ? swizzled_comparison(t, texel) : texel;
+    return t->swizzle == SLF_MAXWELL_NO_SWIZZLE ? texel : swizzled(t, texel);
 }
 
 // Each texel is the last, at (0, 0), of a gather with its own offset.
-static ir_ref gather_apart(texturing *t, const ir_ref packed[2]) {
+static ir_ref gather_apart(const texturing *t, const ir_ref packed[2]) {
     ir_ref texels[GATHERED_TEXELS];
     for (uint32_t i = 0; i < GATHERED_TEXELS; i++) {
-        apply_offsets(t, packed[i / 2], i % 2 * 16);
-        texels[i] = ir_lane(t->l->ir, perform(t), 3);
+        texturing moved = *t;
+        apply_offsets(&moved, packed[i / 2], i % 2 * 16);
+        texels[i] = ir_lane(t->l->ir, perform(&moved), 3);
     }
     return slf_ir_compose(t->l->ir, texels, GATHERED_TEXELS);
 }

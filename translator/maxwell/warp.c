@@ -2,7 +2,7 @@
 //
 // Only compute promises which invocations share a warp. In the other stages a warp may have any
 // number of active lanes, so a narrow subgroup, or one invocation alone, is a true warp.
-#include "translator/maxwell/lowering.h"
+#include "translator/maxwell/warp.h"
 
 typedef enum warp_kind {
     WARP_IN_SUBGROUP, // Each 32 lanes of it, or all if it has fewer.
@@ -12,7 +12,7 @@ typedef enum warp_kind {
 
 enum {
     LANE_MASK = WARP_LANES - 1,
-    LANE_BITS = 5,
+
     QUAD_SEGMENT = 0x1c,
     WHOLE_QUAD = QUAD_SEGMENT << 8 | 3
 };
@@ -35,10 +35,6 @@ static ir_ref host_lane(ir_builder *ir) {
     return ir_builtin(ir, SLF_BUILTIN_SUBGROUP_INVOCATION);
 }
 
-static ir_ref thread_number(ir_builder *ir) {
-    return ir_builtin(ir, SLF_BUILTIN_LOCAL_INVOCATION_INDEX);
-}
-
 // Control programs find their patch's first vertex by taking the invocation from the lane.
 ir_ref slf_maxwell_lane(lowering *l) {
     ir_builder *ir = l->ir;
@@ -53,11 +49,8 @@ ir_ref slf_maxwell_lane(lowering *l) {
 }
 
 // Passing values takes barriers, and invocations may leave a loop at different turns.
-static void require_barriers(const lowering *l) {
-    if (l->ir->loop) {
-        slf_require(l->context, SLF_FEATURE_SUBGROUPS_OF_32);
-        slf_require(l->context, SLF_FEATURE_SUBGROUPS);
-    }
+static void require_barriers(lowering *l) {
+    l->needs_turns |= l->ir->loop && !l->code->takes_turns;
 }
 
 static ir_ref ballot(lowering *l, maxwell_condition condition) {
@@ -77,8 +70,7 @@ static ir_ref ballot(lowering *l, maxwell_condition condition) {
     if (kind == WARP_ALONE)
         return own;
     require_barriers(l);
-    return slf_maxwell_gather(l, IR_ATOMIC_OR, shifted_right(ir, thread_number(ir), LANE_BITS),
-                              own);
+    return slf_maxwell_gather(l, IR_ATOMIC_OR, warp_number(ir), own);
 }
 
 LOWER(vote) {
@@ -119,10 +111,6 @@ static ir_ref source_lane(lowering *l, maxwell_shfl op, ir_ref *is_valid) {
 
 static ir_ref shuffle(ir_builder *ir, ir_ref value, ir_ref lane) {
     return slf_ir_emit(ir, ir_head(IR_SHUFFLE, IR_WORD, 0), value, lane, IR_NONE, IR_NONE);
-}
-
-static bool is_immediate(maxwell_source source) {
-    return source.kind == MAXWELL_SOURCE_KIND_IMMEDIATE;
 }
 
 static bool stays_in_quad(maxwell_shfl op) {

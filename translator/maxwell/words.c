@@ -25,6 +25,19 @@ ir_ref slf_maxwell_with_field(ir_builder *ir, ir_ref base, ir_ref value, uint32_
     return ir_insert(ir, base, value, position, ir_word(ir, count));
 }
 
+ir_ref slf_maxwell_carries(ir_builder *ir, ir_ref addend, ir_ref carry_in, ir_ref sum) {
+    if (carry_in == IR_FALSE)
+        return ir_ult(ir, sum, addend);
+    ir_ref reaches = ir_ule(ir, sum, addend);
+    return carry_in == IR_TRUE ? reaches
+                               : ir_select(ir, carry_in, reaches, ir_ult(ir, sum, addend));
+}
+
+ir_ref slf_maxwell_overflows(ir_builder *ir, ir_ref a, ir_ref b, ir_ref sum) {
+    ir_ref a_differs = ir_xor(ir, a, sum);
+    return is_negative(ir, ir_and(ir, a_differs, ir_xor(ir, b, sum)));
+}
+
 ir_ref slf_maxwell_pick(ir_builder *ir, const ir_ref *values, uint32_t count, ir_ref index) {
     if (count == 1)
         return values[0];

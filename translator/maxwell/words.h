@@ -47,6 +47,17 @@ static inline ir_ref has_bits(ir_builder *ir, ir_ref value, uint32_t mask) {
     return ir_ine(ir, masked(ir, value, mask), IR_ZERO);
 }
 
+// Whether `sum`, of `addend`, another word and the carry in, carried out.
+ir_ref slf_maxwell_carries(ir_builder *ir, ir_ref addend, ir_ref carry_in, ir_ref sum);
+
+// Whether the sum's sign is not that of two addends that agree.
+ir_ref slf_maxwell_overflows(ir_builder *ir, ir_ref a, ir_ref b, ir_ref sum);
+
+// The number of the lowest bit that is set, or -1.
+static inline ir_ref first_bit(ir_builder *ir, ir_ref value) {
+    return ir_ufind_msb(ir, ir_and(ir, value, ir_ineg(ir, value)));
+}
+
 // `bits` if the condition holds, and otherwise zero.
 static inline ir_ref word_if(ir_builder *ir, ir_ref condition, uint32_t bits) {
     return ir_select(ir, condition, ir_word(ir, bits), IR_ZERO);

@@ -14,7 +14,7 @@ static uint32_t passed_attributes(const channel *ch, uint32_t word) {
 
 uint32_t slf_gm_outputs_of(const channel *ch, slf_stage kind, uint32_t word) {
     const program *own = &ch->graphics.stages[kind].program;
-    bool passes = kind == SLF_STAGE_GEOMETRY && gm_read_sph0(own->header[0]).passes_through;
+    bool passes = kind == SLF_STAGE_GEOMETRY && own->passes_through;
     return own->maps.outputs[word] | (passes ? passed_attributes(ch, word) : 0);
 }
 
@@ -30,8 +30,13 @@ static uint32_t vertex_mode(const channel *ch, slf_stage kind) {
     if (state->modes.draws_points && !(IS_ON(registers, B197_SET_ATTRIBUTE_POINT_SIZE) &&
                                        rasterised(ch, state, ATTRIBUTE_POINT_SIZE, 1)))
         mode |= SLF_MAXWELL_VERTEX_FIXED_POINT_SIZE;
-    if (!state->selects_layer && rasterised(ch, state, ATTRIBUTE_LAYER, 1))
+    if (!b197_read_set_rt_layer(REG(registers, B197_SET_RT_LAYER)).shader_selects &&
+        rasterised(ch, state, ATTRIBUTE_LAYER, 1))
         mode |= SLF_MAXWELL_VERTEX_IGNORES_LAYER;
+    if (state->selects_viewport && IS_ON(registers, B197_SET_OFFSET_RENDER_TARGET_INDEX))
+        mode |= SLF_MAXWELL_VERTEX_LAYER_BY_VIEWPORT;
+    if (state->swizzles_position)
+        mode |= SLF_MAXWELL_VERTEX_SWIZZLED;
     return mode | (IS_ON(registers, B197_SET_STREAM_OUTPUT) ? SLF_MAXWELL_VERTEX_CAPTURED : 0);
 }
 
@@ -82,6 +87,7 @@ static uint32_t fragment_mode(const channel *ch) {
                                                             : 0U) |
            (is_lower_left(registers) ? SLF_MAXWELL_FRAGMENT_FLIPPED : 0U) |
            (ch->graphics.modes.stipples ? SLF_MAXWELL_FRAGMENT_STIPPLED : 0U) |
+           (ch->graphics.modes.iterates_blend ? SLF_MAXWELL_FRAGMENT_BLENDS : 0U) |
            (uses_mask ? 0U : SLF_MAXWELL_FRAGMENT_IGNORES_SAMPLE_MASK);
 }
 
@@ -119,9 +125,9 @@ static bool is_unread(const stage *asker, uint32_t address) {
 
 static uint32_t culling(const channel *ch) {
     uint32_t operations = REG(REGISTERS_OF(ch), B197_SET_USER_CLIP_OP), planes = 0;
-    for (uint32_t plane = 0; plane < 8; plane++)
+    for (uint32_t plane = 0; plane < CLIP_DISTANCE_COUNT; plane++)
         planes |= bit_field(operations, 4 * plane, 1) << plane;
-    return planes & rasterised(ch, &ch->graphics, ATTRIBUTE_CLIP_DISTANCES, 8);
+    return planes & rasterised(ch, &ch->graphics, ATTRIBUTE_CLIP_DISTANCES, CLIP_DISTANCE_COUNT);
 }
 
 // An index may come from a pack, so each is brought into range.
@@ -141,14 +147,13 @@ static uint32_t answer_for(const stage *asker, slf_question question, uint32_t i
             index);
     case SLF_ASK_MAXWELL_TESSELLATION: return REG(registers, B197_SET_TESSELLATION_PARAMETERS);
     case SLF_ASK_MAXWELL_PATCH_WORDS:
-        return gm_read_sph1(state->stages[SLF_STAGE_TESSELLATION_CONTROL].program.header[1])
-            .per_patch_attribute_count;
+        return state->stages[SLF_STAGE_TESSELLATION_CONTROL].program.patch_words;
     case SLF_ASK_MAXWELL_INPUT_PRIMITIVE: return state->modes.input_primitive;
     case SLF_ASK_MAXWELL_PASSED_ATTRIBUTES:
         return passed_attributes(ch, index % SLF_MAXWELL_MAP_WORDS);
     case SLF_ASK_MAXWELL_VERTEX_MODE: return vertex_mode(ch, asker->kind);
     case SLF_ASK_MAXWELL_CLIPPING_OFF:
-        return rasterised(ch, state, ATTRIBUTE_CLIP_DISTANCES, 8) &
+        return rasterised(ch, state, ATTRIBUTE_CLIP_DISTANCES, CLIP_DISTANCE_COUNT) &
                ~REG(registers, B197_SET_USER_CLIP_ENABLE);
     case SLF_ASK_MAXWELL_CULLING: return culling(ch);
     case SLF_ASK_MAXWELL_CAPTURE_BUFFER:
@@ -160,6 +165,13 @@ static uint32_t answer_for(const stage *asker, slf_question question, uint32_t i
     case SLF_ASK_MAXWELL_POINT_SPRITE: return point_sprite(ch);
     case SLF_ASK_MAXWELL_FRAGMENT_MODE: return fragment_mode(ch);
     case SLF_ASK_MAXWELL_COLOR_TARGET: return color_target(ch, index % SLF_MAX_COLOR_TARGETS);
+    case SLF_ASK_MAXWELL_BLENDING: return slf_gm_describe_blending(ch);
+    case SLF_ASK_MAXWELL_BLEND_PASS:
+        return state->blend_passes[index % COUNT_OF(state->blend_passes)];
+    case SLF_ASK_MAXWELL_BLEND_CONSTANT:
+        return (uint16_t)REG(registers,
+                             B197_SET_ITERATED_BLEND_CONSTANT_RED +
+                                 index % (4 * B197_SET_ITERATED_BLEND_CONSTANT_RED_COUNT) * 4);
     default: *knows = false; return 0;
     }
 }

@@ -60,7 +60,7 @@ slf_range slf_gm_index_range(const engine *registers, const vertex_run *run) {
 }
 
 static slf_status place_indices(channel *ch, const vertex_run *run) {
-    static const slf_format formats[] = {SLF_R8, SLF_R16, SLF_R32};
+
     const engine *registers = REGISTERS_OF(ch);
     slf_draw *draw = &ch->graphics.draw;
     draw->count = run->count;
@@ -71,7 +71,7 @@ static slf_status place_indices(channel *ch, const vertex_run *run) {
         draw->indices = (slf_data){0};
     } else if (run->source == FROM_INDEX_BUFFER) {
         slf_range range = slf_gm_index_range(registers, run);
-        draw->index_format = formats[run->index_size_log2];
+        draw->index_format = index_format_of(run);
         draw->indices = (slf_data){NULL, range.size, .address = range.address};
         draw->count = (uint32_t)(range.size >> run->index_size_log2);
     } else {
@@ -116,7 +116,7 @@ static void note_losses(channel *ch) {
     const slf_maxwell *device = ch->device;
     engine *registers = REGISTERS_OF(ch);
     graphics *state = &ch->graphics;
-    uint64_t programs = *device->watch_changes + device->programs_age;
+    uint64_t programs = *device->watch_changes + device->programs.drops;
     if (state->seen_programs != programs)
         registers->dirty |= DIRTY_PROGRAMS;
     if (state->seen.data != device->ages.data)
@@ -138,8 +138,8 @@ static slf_status update_snapshot(channel *ch, slf_topology topology) {
         slf_gm_update_attribute_classes(ch);
     if (*dirty & (DIRTY_VARIANTS | DIRTY_RASTER | DIRTY_BLEND) || topology != state->draw.topology)
         slf_gm_update_modes(ch, topology);
-    if (*dirty & DIRTY_SUPPORT)
-        TRY(slf_gm_check_support(ch));
+    if (*dirty & DIRTY_VIEWPORTS)
+        TRY(slf_gm_update_viewports(ch));
     if (*dirty & (DIRTY_SHADER_STATE | DIRTY_POOLS))
         slf_gm_update_shader_state(ch);
     TRY(slf_gm_update_shaders(ch));
@@ -148,8 +148,6 @@ static slf_status update_snapshot(channel *ch, slf_topology topology) {
         TRY(slf_gm_update_vertex_layout(ch));
     if (*dirty & DIRTY_VERTEX_STREAMS)
         TRY(slf_gm_update_vertex_streams(ch));
-    if (*dirty & DIRTY_VIEWPORTS)
-        TRY(slf_gm_update_viewports(ch));
     if (*dirty & DIRTY_RASTER)
         TRY(slf_gm_update_raster(ch));
     if (*dirty & DIRTY_DEPTH_STENCIL)
@@ -158,12 +156,14 @@ static slf_status update_snapshot(channel *ch, slf_topology topology) {
         TRY(slf_gm_update_blend(ch));
     if (*dirty & DIRTY_FEEDBACK)
         TRY(slf_gm_update_feedback(ch));
+    if (*dirty & DIRTY_SUPPORT)
+        TRY(slf_gm_check_support(ch));
     *dirty = 0;
     return SLF_OK;
 }
 
 static slf_status prepare(channel *ch, vertex_run run, uint32_t instance) {
-    enum { MOST_PATCH_VERTICES = 32 };
+
     const engine *registers = REGISTERS_OF(ch);
     graphics *state = &ch->graphics;
     if (UNLIKELY(IS_ON(registers, B197_SET_PRIMITIVE_TOPOLOGY_CONTROL)))
@@ -186,18 +186,16 @@ static slf_status prepare(channel *ch, vertex_run run, uint32_t instance) {
     return place_indices(ch, &run);
 }
 
-static bool is_next_instance(const channel *ch) {
+static bool is_next_instance(const channel *ch, const vertex_run *run, uint32_t instance) {
     const graphics *state = &ch->graphics;
-    const primitives *open = &state->primitives;
-    return open->instance == state->draw.instance_count && !state->held_instance &&
-           !REGISTERS_OF(ch)->dirty && open->run.source != FROM_LIST &&
-           memcmp(&open->run, &state->held_run, sizeof open->run) == 0;
+    return instance == state->draw.instance_count && !state->held_instance &&
+           !REGISTERS_OF(ch)->dirty && run->source != FROM_LIST &&
+           memcmp(run, &state->held_run, sizeof *run) == 0;
 }
 
-slf_status slf_gm_draw(channel *ch) {
+slf_status slf_gm_draw(channel *ch, const vertex_run *run, uint32_t instance) {
     graphics *state = &ch->graphics;
-    const primitives *open = &state->primitives;
-    if (state->holds_draw && is_next_instance(ch)) {
+    if (state->holds_draw && is_next_instance(ch, run, instance)) {
         state->draw.instance_count++;
         return SLF_OK;
     }
@@ -205,12 +203,12 @@ slf_status slf_gm_draw(channel *ch) {
         TRY(slf_gm_send_held_draw(ch));
     if (!renders(ch, ENGINE_GRAPHICS, REG(REGISTERS_OF(ch), B197_SET_RENDER_ENABLE_OVERRIDE)))
         return SLF_OK;
-    slf_status status = prepare(ch, open->run, open->instance);
+    slf_status status = prepare(ch, *run, instance);
     if (status != SLF_OK)
         return slf_gm_skip_or_fault(ch, status);
     state->holds_draw = state->draw.count;
-    state->held_run = open->run;
-    state->held_instance = open->instance;
+    state->held_run = *run;
+    state->held_instance = instance;
     state->held_position = ch->position;
     return SLF_OK;
 }
@@ -218,6 +216,8 @@ slf_status slf_gm_draw(channel *ch) {
 static NEVER_INLINE slf_status draw_around_holes(channel *ch, slf_draw draw) {
     bool has_holes;
     TRY(slf_gm_fill_holes(ch, &draw, &has_holes));
+    for (size_t kind = 0; kind < SLF_DRAW_STAGE_COUNT; kind++)
+        TRY(slf_gm_blank_unmapped_textures(ch, &draw.stages[kind], &has_holes));
     return has_holes ? slf_gpu_draw(ch->gpu, &draw, ch->error) : SLF_ERROR_GUEST_MEMORY;
 }
 
@@ -231,13 +231,8 @@ static NEVER_INLINE slf_status draw_in_pieces(channel *ch) {
     graphics *state = &ch->graphics;
     slf_draw draw = state->draw;
     for (size_t piece = 0; piece < state->window_pieces.count; piece++) {
-        slf_viewports cut;
-        size_t size = viewports_size(draw.viewports);
-        memcpy(&cut, state->draw.viewports, size);
-        for (uint32_t i = 0; i < cut.count; i++)
-            cut.each[i].scissor =
-                intersection(cut.each[i].scissor, state->window_pieces.items[piece]);
-        TRY(set_block(ch->gpu, &draw.viewports, &cut, size, ch->error));
+        TRY(slf_cut_viewports(ch->gpu, state->draw.viewports, state->window_pieces.items[piece],
+                              &draw.viewports, ch->error));
         TRY(send(ch, &draw));
         draw.feedback = NULL;
     }

@@ -1,8 +1,9 @@
-// The rasteriser, the depth and stencil tests, blending and transform feedback. Many of their
-// registers take either OpenGL's numbers or Direct3D's.
+// The rasteriser, the depth and stencil tests, and transform feedback. Many of their registers
+// take either OpenGL's numbers or Direct3D's.
 #include "runtime/maxwell/channel.h"
+#include "runtime/opengl_values.h"
 
-static slf_status refuse_value(channel *ch, uint32_t method) {
+slf_status slf_gm_refuse_value(channel *ch, uint32_t method) {
     uint32_t element;
     return REFUSE(ch, SLF_ERROR_MALFORMED, "0x%x is not a value of %s",
                   REG(REGISTERS_OF(ch), method), slf_b197_register_name(method, &element));
@@ -12,8 +13,8 @@ static slf_status refuse_value(channel *ch, uint32_t method) {
 
 static slf_status read_polygon_mode(channel *ch, uint32_t method, uint8_t *mode) {
     uint32_t value = REG(REGISTERS_OF(ch), method);
-    *mode = (uint8_t)(B197_POLYGON_MODE_FILL - value);
-    return b197_polygon_mode_is_valid(value) ? SLF_OK : refuse_value(ch, method);
+    *mode = polygon_mode_from_opengl(value);
+    return b197_polygon_mode_is_valid(value) ? SLF_OK : slf_gm_refuse_value(ch, method);
 }
 
 static slf_status read_polygons(channel *ch, slf_raster *raster) {
@@ -23,9 +24,8 @@ static slf_status read_polygons(channel *ch, slf_raster *raster) {
     uint32_t face = REG(registers, B197_OGL_SET_CULL_FACE);
     if (IS_ON(registers, B197_OGL_SET_CULL)) {
         if (!b197_face_is_valid(face))
-            return refuse_value(ch, B197_OGL_SET_CULL_FACE);
-        raster->cull = (uint8_t)((face != B197_FACE_BACK ? SLF_CULL_FRONT : 0) |
-                                 (face != B197_FACE_FRONT ? SLF_CULL_BACK : 0));
+            return slf_gm_refuse_value(ch, B197_OGL_SET_CULL_FACE);
+        raster->cull = cull_from_opengl(face);
     }
     raster->front_is_clockwise =
         (REG(registers, B197_OGL_SET_FRONT_FACE) == B197_WINDING_CW) !=
@@ -98,23 +98,15 @@ slf_compare slf_gm_comparison(uint32_t value) {
 static slf_status read_comparison(channel *ch, uint32_t method, uint8_t *compare) {
     uint32_t value = REG(REGISTERS_OF(ch), method);
     *compare = (uint8_t)slf_gm_comparison(value);
-    return b197_compare_is_valid(value) ? SLF_OK : refuse_value(ch, method);
+    return b197_compare_is_valid(value) ? SLF_OK : slf_gm_refuse_value(ch, method);
 }
 
 static slf_status read_stencil_operation(channel *ch, uint32_t method, uint8_t *operation) {
     uint32_t value = REG(REGISTERS_OF(ch), method);
-    switch (value) {
-    case B197_STENCIL_OGL_KEEP: *operation = SLF_STENCIL_KEEP; break;
-    case B197_STENCIL_OGL_ZERO: *operation = SLF_STENCIL_ZERO; break;
-    case B197_STENCIL_OGL_REPLACE: *operation = SLF_STENCIL_REPLACE; break;
-    case B197_STENCIL_OGL_INCRSAT: *operation = SLF_STENCIL_INCREMENT_CLAMP; break;
-    case B197_STENCIL_OGL_DECRSAT: *operation = SLF_STENCIL_DECREMENT_CLAMP; break;
-    case B197_STENCIL_OGL_INVERT: *operation = SLF_STENCIL_INVERT; break;
-    case B197_STENCIL_OGL_INCR: *operation = SLF_STENCIL_INCREMENT_WRAP; break;
-    case B197_STENCIL_OGL_DECR: *operation = SLF_STENCIL_DECREMENT_WRAP; break;
-    default: *operation = (uint8_t)(value - B197_STENCIL_D3D_KEEP);
-    }
-    return b197_stencil_is_valid(value) ? SLF_OK : refuse_value(ch, method);
+    bool is_of_direct3d = value >= B197_STENCIL_D3D_KEEP && value <= B197_STENCIL_D3D_DECR;
+    *operation = is_of_direct3d ? (uint8_t)(value - B197_STENCIL_D3D_KEEP)
+                                : stencil_operation_from_opengl(value);
+    return b197_stencil_is_valid(value) ? SLF_OK : slf_gm_refuse_value(ch, method);
 }
 
 // Where a face's registers are. Its three operations and its comparison lie in a row.
@@ -159,117 +151,6 @@ slf_status slf_gm_update_depth_stencil(channel *ch) {
         tests.max_bound = FLOAT_REG(registers, B197_SET_DEPTH_BOUNDS_MAX);
     }
     return set_block(ch->gpu, &draw->depth_stencil, &tests, sizeof tests, ch->error);
-}
-
-// ---- Blending
-
-enum { NO_FACTOR = UINT8_MAX };
-
-static uint8_t factor_of(uint32_t value) {
-#define EITHER(opengl, direct3d, factor) \
-    case B197_FACTOR_OGL_##opengl:       \
-    case B197_FACTOR_D3D_##direct3d: return SLF_FACTOR_##factor
-    switch (value) {
-        EITHER(ZERO, ZERO, ZERO);
-        EITHER(ONE, ONE, ONE);
-        EITHER(SRC_COLOR, SRCCOLOR, SOURCE_COLOR);
-        EITHER(ONE_MINUS_SRC_COLOR, INVSRCCOLOR, ONE_MINUS_SOURCE_COLOR);
-        EITHER(SRC_ALPHA, SRCALPHA, SOURCE_ALPHA);
-        EITHER(ONE_MINUS_SRC_ALPHA, INVSRCALPHA, ONE_MINUS_SOURCE_ALPHA);
-        EITHER(DST_ALPHA, DESTALPHA, TARGET_ALPHA);
-        EITHER(ONE_MINUS_DST_ALPHA, INVDESTALPHA, ONE_MINUS_TARGET_ALPHA);
-        EITHER(DST_COLOR, DESTCOLOR, TARGET_COLOR);
-        EITHER(ONE_MINUS_DST_COLOR, INVDESTCOLOR, ONE_MINUS_TARGET_COLOR);
-        EITHER(SRC_ALPHA_SATURATE, SRCALPHASAT, SOURCE_ALPHA_SATURATE);
-        EITHER(CONSTANT_COLOR, BLENDFACTOR, CONSTANT_COLOR);
-        EITHER(ONE_MINUS_CONSTANT_COLOR, INVBLENDFACTOR, ONE_MINUS_CONSTANT_COLOR);
-        EITHER(SRC1COLOR, SRC1COLOR, SECOND_COLOR);
-        EITHER(INVSRC1COLOR, INVSRC1COLOR, ONE_MINUS_SECOND_COLOR);
-        EITHER(SRC1ALPHA, SRC1ALPHA, SECOND_ALPHA);
-        EITHER(INVSRC1ALPHA, INVSRC1ALPHA, ONE_MINUS_SECOND_ALPHA);
-    case B197_FACTOR_OGL_CONSTANT_ALPHA: return SLF_FACTOR_CONSTANT_ALPHA;
-    case B197_FACTOR_OGL_ONE_MINUS_CONSTANT_ALPHA: return SLF_FACTOR_ONE_MINUS_CONSTANT_ALPHA;
-    default: return NO_FACTOR;
-    }
-#undef EITHER
-}
-
-// Where the operation and the two factors of colour or alpha are.
-typedef struct equation_methods {
-    uint32_t operation, source, target;
-} equation_methods;
-
-static equation_methods equation_of(const engine *registers, uint32_t output, bool is_alpha) {
-    bool has_own = IS_ON(registers, B197_SET_BLEND_STATE_PER_TARGET);
-    uint32_t separate = has_own ? B197_SET_BLEND_PER_TARGET_SEPARATE_FOR_ALPHA +
-                                      output * B197_SET_BLEND_PER_TARGET_SEPARATE_FOR_ALPHA_STRIDE
-                                : B197_SET_BLEND_SEPARATE_FOR_ALPHA;
-    if (!is_alpha || !IS_ON(registers, separate))
-        return (equation_methods){separate + 4, separate + 8, separate + 12};
-    return (equation_methods){separate + 16, separate + 20,
-                              has_own ? separate + 24 : B197_SET_BLEND_ALPHA_DEST_COEFF};
-}
-
-static bool blends(const engine *registers, uint32_t output) {
-    return REG_AT(registers, B197_SET_BLEND, output) & 1;
-}
-
-bool slf_gm_blends_two_sources(const engine *registers) {
-    bool has_second = false;
-    for (int is_alpha = 0; is_alpha <= 1 && blends(registers, 0); is_alpha++) {
-        equation_methods methods = equation_of(registers, 0, is_alpha);
-        has_second |= MAX(factor_of(REG(registers, methods.source)),
-                          factor_of(REG(registers, methods.target))) >= SLF_FACTOR_SECOND_COLOR;
-    }
-    return has_second;
-}
-
-static slf_status read_equation(channel *ch, equation_methods methods, uint8_t *operation,
-                                uint8_t *source, uint8_t *target) {
-    const engine *registers = REGISTERS_OF(ch);
-    uint32_t value = REG(registers, methods.operation);
-    switch (value) {
-    case B197_BLEND_OGL_FUNC_ADD: *operation = SLF_BLEND_ADD; break;
-    case B197_BLEND_OGL_FUNC_SUBTRACT: *operation = SLF_BLEND_SUBTRACT; break;
-    case B197_BLEND_OGL_FUNC_REVERSE_SUBTRACT: *operation = SLF_BLEND_REVERSE_SUBTRACT; break;
-    case B197_BLEND_OGL_MIN: *operation = SLF_BLEND_MIN; break;
-    case B197_BLEND_OGL_MAX: *operation = SLF_BLEND_MAX; break;
-    default: *operation = (uint8_t)(value - B197_BLEND_D3D_ADD);
-    }
-    *source = factor_of(REG(registers, methods.source));
-    *target = factor_of(REG(registers, methods.target));
-    if (*source == NO_FACTOR || *target == NO_FACTOR)
-        return refuse_value(ch, *source == NO_FACTOR ? methods.source : methods.target);
-    return b197_blend_is_valid(value) ? SLF_OK : refuse_value(ch, methods.operation);
-}
-
-// A target that the shader does not write keeps its pixels.
-slf_status slf_gm_update_blend(channel *ch) {
-    const engine *registers = REGISTERS_OF(ch);
-    slf_draw *draw = &ch->graphics.draw;
-    slf_blend blend = {.uses_logic = IS_ON(registers, B197_SET_LOGIC_OP)};
-    memcpy(blend.constant, &REG(registers, B197_SET_BLEND_CONST_RED), sizeof blend.constant);
-    if (blend.uses_logic)
-        blend.logic_operation =
-            (uint8_t)b197_read_set_logic_op_func(REG(registers, B197_SET_LOGIC_OP_FUNC)).operation;
-    for (uint32_t i = 0; i < draw->targets->color_count; i++) {
-        slf_target_blend *each = &blend.targets[i];
-        slf_format format = draw->targets->colors[i].image.format;
-        if (!format || !bit_is_set(ch->graphics.colors, i))
-            continue;
-        uint32_t mask = IS_ON(registers, B197_SET_SINGLE_CT_WRITE_CONTROL) ? 0 : i;
-        each->write_mask =
-            (uint8_t)b197_read_set_ct_write(REG_AT(registers, B197_SET_CT_WRITE, mask)).channels;
-        each->blends =
-            blends(registers, i) && slf_describe_format(format).number == SLF_NUMBER_FLOAT;
-        if (!each->blends)
-            continue;
-        TRY(read_equation(ch, equation_of(registers, i, false), &each->color_operation,
-                          &each->color_source, &each->color_target));
-        TRY(read_equation(ch, equation_of(registers, i, true), &each->alpha_operation,
-                          &each->alpha_source, &each->alpha_target));
-    }
-    return set_block(ch->gpu, &draw->blend, &blend, sizeof blend, ch->error);
 }
 
 // ---- Transform feedback

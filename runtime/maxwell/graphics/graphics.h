@@ -3,6 +3,7 @@
 #define RUNTIME_MAXWELL_GRAPHICS_GRAPHICS_H
 
 #include "runtime/maxwell/shading/shading.h"
+#include "runtime/window_clips.h"
 
 enum {
     DIRTY_PROGRAMS = 1 << 0,
@@ -33,6 +34,11 @@ typedef struct vertex_run {
     uint32_t index_size_log2;
 } vertex_run;
 
+static inline slf_format index_format_of(const vertex_run *run) {
+    static const slf_format formats[] = {SLF_R8, SLF_R16, SLF_R32};
+    return formats[run->index_size_log2];
+}
+
 // What has come since BEGIN.
 typedef struct primitives {
     bool is_open;
@@ -48,6 +54,7 @@ typedef struct pipeline_modes {
     bool draws_points;
     bool blends_two_sources;
     bool stipples;
+    bool iterates_blend;
 } pipeline_modes;
 
 // A tessellation control program of our own, for a guest that has only the evaluation stage.
@@ -57,6 +64,18 @@ typedef struct stand_in {
     program program;
     bank levels;
 } stand_in;
+
+// Programs of our own for DRAW_TEXTURE, and the bank that they read.
+typedef struct texture_drawer {
+    bool is_drawing;
+    uint64_t blocks_age;
+    program vertex, fragment;
+    struct {
+        float corners[4][4]; // x and y in the window, and u and v.
+        uint32_t handle;
+    } constants;
+    bank bank;
+} texture_drawer;
 
 typedef struct graphics {
     bank banks[B197_BIND_GROUP_CONSTANT_BUFFER_COUNT][SLF_MAXWELL_BANK_COUNT];
@@ -77,11 +96,14 @@ typedef struct graphics {
     slf_stage last_vertex_stage;
     uint32_t all_outputs[SLF_MAXWELL_MAP_WORDS];
     bool selects_layer, selects_viewport;
+    bool swizzles_position;
     stand_in stand_in;
+    texture_drawer texture_drawer;
     pipeline_modes modes;
     bool draws_polygons;
     uint64_t attribute_classes; // Two bits for each.
     slf_maxwell_state shader_state;
+    uint32_t blend_passes[SLF_MAXWELL_MOST_BLEND_PASSES + 1];
 
     // What the shaders in use read and write.
     uint32_t attributes, colors; // A bit for each.
@@ -91,26 +113,27 @@ typedef struct graphics {
     uint8_t
         stream_sources[SLF_MAX_VERTEX_STREAMS]; // The guest's stream behind each of the layout's.
     uint32_t skipped_instances, skipped_base;   // That the instanced streams start after.
-    LIST(slf_rectangle) window_pieces;          // Empty unless window rectangles are on.
+    window_pieces window_pieces;                // Empty unless window rectangles are on.
 } graphics;
 
 // A macro, because a channel's members are not known yet.
 #define REGISTERS_OF(ch) (&(ch)->engines[ENGINE_GRAPHICS])
 
-// ---- methods.c and ../reports.c
+// ---- methods.c, context.c and ../reports.c
 
+void slf_gm_load_context(engine *registers);
 void slf_gm_release_graphics(channel *ch);
 method_action slf_gm_clear_counter;
 
 // ---- primitives.c
 
 extern const method_rule slf_gm_primitive_rules[];
-void slf_gm_drop_primitives(graphics *state);
+void slf_gm_drop_primitives(channel *ch);
 
 // ---- draw.c
 
-// Draws what has come since BEGIN, but holds the draw back.
-slf_status slf_gm_draw(channel *ch);
+// Makes the draw of one instance, but holds it back.
+slf_status slf_gm_draw(channel *ch, const vertex_run *run, uint32_t instance);
 slf_status slf_gm_send_held_draw(channel *ch);
 
 // The part of the run's indices that lies inside the index buffer.
@@ -122,7 +145,6 @@ slf_status slf_gm_update_programs(channel *ch);
 void slf_gm_update_modes(channel *ch, slf_topology topology);
 void slf_gm_update_shader_state(channel *ch);
 slf_status slf_gm_update_shaders(channel *ch);
-slf_status slf_gm_check_support(channel *ch);
 
 bool slf_gm_answer(const stage *asker, slf_question question, uint32_t index, uint32_t *value);
 
@@ -131,15 +153,8 @@ uint32_t slf_gm_outputs_of(const channel *ch, slf_stage kind, uint32_t word);
 
 slf_status slf_gm_use_stand_in(channel *ch);
 
-// Attribute addresses.
-enum {
-    ATTRIBUTE_LAYER = 0x64,
-    ATTRIBUTE_VIEWPORT = 0x68,
-    ATTRIBUTE_POINT_SIZE = 0x6c,
-    ATTRIBUTE_BACK_COLORS = 0x2a0,
-    ATTRIBUTE_CLIP_DISTANCES = 0x2c0,
-    ATTRIBUTE_VIEWPORT_MASK = 0x3a0
-};
+// Assembles a program of our own.
+slf_status slf_gm_make_program(channel *ch, slf_bytes listing, program *made);
 
 // A bit for each of `count` attributes that reach the rasteriser. They lie in one word of a map.
 static inline uint32_t rasterised(const channel *ch, const graphics *state, uint32_t address,
@@ -148,12 +163,26 @@ static inline uint32_t rasterised(const channel *ch, const graphics *state, uint
                      address / 4 % 32, count);
 }
 
+// ---- draw_texture.c
+
+method_action slf_gm_draw_texture;
+
+// In place of the guest's programs, while it draws.
+slf_status slf_gm_use_texture_drawer(channel *ch);
+
+// ---- support.c
+
+// Refuses what cannot be drawn, and tells of what is drawn only approximately.
+slf_status slf_gm_check_support(channel *ch);
+
 // ---- targets.c
 
 slf_status slf_gm_update_targets(channel *ch);
 method_action slf_gm_clear;
 
 // ---- window.c
+
+enum { PLAIN_SWIZZLE = 0x6420 }; // Of a viewport: x, y, z and w, with none negated.
 
 slf_status slf_gm_update_viewports(channel *ch);
 slf_rectangle slf_gm_clear_area(const engine *registers, const slf_targets *targets);
@@ -170,10 +199,21 @@ uint32_t slf_gm_window_height(const engine *registers);
 
 slf_status slf_gm_update_raster(channel *ch);
 slf_status slf_gm_update_depth_stencil(channel *ch);
-slf_status slf_gm_update_blend(channel *ch);
 slf_status slf_gm_update_feedback(channel *ch);
-bool slf_gm_blends_two_sources(const engine *registers);
 slf_compare slf_gm_comparison(uint32_t value);
+
+// For a register that holds none of its values.
+slf_status slf_gm_refuse_value(channel *ch, uint32_t method);
+
+// ---- blend.c
+
+slf_status slf_gm_update_blend(channel *ch);
+bool slf_gm_blends_two_sources(const engine *registers);
+bool slf_gm_iterates_blend(const channel *ch);
+method_action slf_gm_load_blend_pass;
+
+// The answer to SLF_ASK_MAXWELL_BLENDING.
+uint32_t slf_gm_describe_blending(const channel *ch);
 
 // ---- vertices.c
 

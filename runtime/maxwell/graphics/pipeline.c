@@ -37,8 +37,8 @@ static slf_status load_stage(channel *ch, stage *loaded) {
         has_vertex_a ? &REG(registers, B197_SET_PIPELINE_PROGRAM) : NULL, &loaded->program);
 }
 
-slf_status slf_gm_update_programs(channel *ch) {
-    engine *registers = REGISTERS_OF(ch);
+static slf_status load_stages(channel *ch) {
+    const engine *registers = REGISTERS_OF(ch);
     graphics *state = &ch->graphics;
     state->active_stages = stages_in_use(registers);
     bool lacks_control = !is_enabled(registers, slot_of(SLF_STAGE_TESSELLATION_CONTROL));
@@ -54,14 +54,22 @@ slf_status slf_gm_update_programs(channel *ch) {
             state->last_vertex_stage = kind == SLF_STAGE_FRAGMENT ? state->last_vertex_stage : kind;
         }
     }
-    if (bit_is_set(state->active_stages, SLF_STAGE_TESSELLATION_CONTROL) && lacks_control)
-        TRY(slf_gm_use_stand_in(ch));
+    bool needs_stand_in =
+        bit_is_set(state->active_stages, SLF_STAGE_TESSELLATION_CONTROL) && lacks_control;
+    return needs_stand_in ? slf_gm_use_stand_in(ch) : SLF_OK;
+}
 
-    bool selects_layer = b197_read_set_rt_layer(REG(registers, B197_SET_RT_LAYER)).shader_selects &&
-                         rasterised(ch, state, ATTRIBUTE_LAYER, 1);
-    bool selects_viewport = rasterised(ch, state, ATTRIBUTE_VIEWPORT, 1) ||
-                            rasterised(ch, state, ATTRIBUTE_VIEWPORT_MASK, 1);
-    registers->dirty |= DIRTY_VARIANTS |
+slf_status slf_gm_update_programs(channel *ch) {
+    engine *registers = REGISTERS_OF(ch);
+    graphics *state = &ch->graphics;
+    TRY(state->texture_drawer.is_drawing ? slf_gm_use_texture_drawer(ch) : load_stages(ch));
+    bool has_mask = rasterised(ch, state, ATTRIBUTE_VIEWPORT_MASK, 1);
+    bool selects_viewport = has_mask || rasterised(ch, state, ATTRIBUTE_VIEWPORT, 1);
+    bool selects_layer =
+        (b197_read_set_rt_layer(REG(registers, B197_SET_RT_LAYER)).shader_selects &&
+         rasterised(ch, state, ATTRIBUTE_LAYER, 1)) ||
+        (selects_viewport && IS_ON(registers, B197_SET_OFFSET_RENDER_TARGET_INDEX));
+    registers->dirty |= DIRTY_VARIANTS | (has_mask ? DIRTY_SUPPORT : 0U) |
                         (selects_layer != state->selects_layer ? DIRTY_TARGETS : 0U) |
                         (selects_viewport != state->selects_viewport ? DIRTY_VIEWPORTS : 0U);
     state->selects_layer = selects_layer;
@@ -94,25 +102,18 @@ static slf_primitive tessellated_primitive(const engine *registers) {
                                                               : SLF_PRIMITIVE_TRIANGLES;
 }
 
-static slf_primitive emitted_primitive(const program *geometry, slf_primitive input) {
-    if (gm_read_sph0(geometry->header[0]).passes_through)
-        return input;
-    switch (gm_read_sph3(geometry->header[3]).output_topology) {
-    case GM_OUTPUT_TOPOLOGY_POINTLIST: return SLF_PRIMITIVE_POINTS;
-    case GM_OUTPUT_TOPOLOGY_LINESTRIP: return SLF_PRIMITIVE_LINES;
-    default: return SLF_PRIMITIVE_TRIANGLES;
-    }
-}
-
 void slf_gm_update_modes(channel *ch, slf_topology topology) {
     engine *registers = REGISTERS_OF(ch);
     graphics *state = &ch->graphics;
-    pipeline_modes modes = {.blends_two_sources = slf_gm_blends_two_sources(registers)};
+    pipeline_modes modes = {.iterates_blend = slf_gm_iterates_blend(ch)};
+    modes.blends_two_sources = !modes.iterates_blend && slf_gm_blends_two_sources(registers);
     slf_primitive primitive = topology == SLF_TOPOLOGY_PATCHES ? tessellated_primitive(registers)
                                                                : primitive_of(topology);
     if (bit_is_set(state->active_stages, SLF_STAGE_GEOMETRY)) {
         modes.input_primitive = (uint8_t)primitive;
-        primitive = emitted_primitive(&state->stages[SLF_STAGE_GEOMETRY].program, primitive);
+        const program *geometry = &state->stages[SLF_STAGE_GEOMETRY].program;
+        primitive =
+            geometry->passes_through ? primitive : (slf_primitive)geometry->output_primitive;
     }
     bool draws_polygons = primitive >= SLF_PRIMITIVE_TRIANGLES;
     modes.draws_points = primitive == SLF_PRIMITIVE_POINTS ||
@@ -121,7 +122,7 @@ void slf_gm_update_modes(channel *ch, slf_topology topology) {
                            REG(registers, B197_SET_BACK_POLYGON_MODE) == B197_POLYGON_MODE_POINT));
     modes.stipples = draws_polygons && IS_ON(registers, B197_SET_POLYGON_STIPPLE);
     if (memcmp(&modes, &state->modes, sizeof modes) != 0)
-        registers->dirty |= DIRTY_VARIANTS;
+        registers->dirty |= DIRTY_VARIANTS | DIRTY_BLEND | DIRTY_SUPPORT;
     if (draws_polygons != state->draws_polygons || modes.stipples)
         registers->dirty |= DIRTY_SUPPORT;
     state->modes = modes;
@@ -151,8 +152,7 @@ void slf_gm_update_shader_state(channel *ch) {
     state->window_height = (float)slf_gm_window_height(registers);
     state->alpha_function = slf_gm_comparison(REG(registers, B197_SET_ALPHA_FUNC));
     state->alpha_reference = FLOAT_REG(registers, B197_SET_ALPHA_REF);
-    state->y_is_negated =
-        b197_read_set_window_origin(REG(registers, B197_SET_WINDOW_ORIGIN)).is_lower_left;
+    state->y_is_negated = is_lower_left(registers);
     state->sample_count = 1U << targets->samples_log2;
     state->local_window = REG(registers, B197_SET_SHADER_LOCAL_MEMORY_WINDOW);
     if (IS_ON(registers, B197_SET_POLYGON_STIPPLE))
@@ -181,7 +181,7 @@ static void note_interfaces(channel *ch) {
             colors = locations_of(seen->outputs, seen->output_count);
     }
     REGISTERS_OF(ch)->dirty |= (attributes != state->attributes ? DIRTY_VERTEX_LAYOUT : 0U) |
-                               (colors != state->colors ? DIRTY_BLEND : 0U);
+                               (colors != state->colors ? DIRTY_BLEND | DIRTY_SUPPORT : 0U);
     state->attributes = attributes;
     state->colors = colors;
 }
@@ -204,27 +204,4 @@ slf_status slf_gm_update_shaders(channel *ch) {
     if (*dirty & DIRTY_VARIANTS)
         note_interfaces(ch);
     return SLF_OK;
-}
-
-slf_status slf_gm_check_support(channel *ch) {
-    static const uint16_t must_be_zero[] = {
-        B197_SET_FILL_VIA_TRIANGLE, B197_SET_ITERATED_BLEND,  B197_SET_TIR,
-        B197_SET_POST_Z_PS_IMASK,   B197_SET_RASTER_INPUT,    B197_SET_OFFSET_RENDER_TARGET_INDEX,
-        B197_SET_CLIP_ID_TEST,      B197_SET_WINDOW_OFFSET_X, B197_SET_WINDOW_OFFSET_Y};
-    const engine *registers = REGISTERS_OF(ch);
-    uint32_t method = 0, element;
-    for (size_t i = 0; i < COUNT_OF(must_be_zero); i++)
-        method = REG(registers, must_be_zero[i]) ? must_be_zero[i] : method;
-    if (IS_ON(registers, B197_SET_COVERAGE_TO_COLOR))
-        method = B197_SET_COVERAGE_TO_COLOR;
-    bool is_filled = REG(registers, B197_SET_FRONT_POLYGON_MODE) == B197_POLYGON_MODE_FILL &&
-                     REG(registers, B197_SET_BACK_POLYGON_MODE) == B197_POLYGON_MODE_FILL;
-    if (ch->graphics.modes.stipples && !bit_is_set(ch->graphics.active_stages, SLF_STAGE_FRAGMENT))
-        method = B197_SET_POLYGON_STIPPLE;
-    if (ch->graphics.draws_polygons && !is_filled && !IS_ON(registers, B197_SET_EDGE_FLAG))
-        method = B197_SET_EDGE_FLAG;
-    if (!method)
-        return SLF_OK;
-    return REFUSE(ch, SLF_ERROR_UNSUPPORTED, "drawing with %s at 0x%x is not implemented",
-                  slf_b197_register_name(method, &element), REG(registers, method));
 }

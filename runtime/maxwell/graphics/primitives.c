@@ -4,11 +4,13 @@
 
 enum { MOST_LISTED = 1 << 24 };
 
-void slf_gm_drop_primitives(graphics *state) {
-    primitives *open = &state->primitives;
+void slf_gm_drop_primitives(channel *ch) {
+    primitives *open = &ch->graphics.primitives;
     open->is_open = false;
     open->run = (vertex_run){.topology = open->run.topology};
-    open->list.count = open->packed_to_skip = open->packed_to_take = 0;
+    open->packed_to_skip = open->packed_to_take = 0;
+    if (open->list.count)
+        EMPTY_LIST(ch, &open->list);
 }
 
 // Adds `count` uninitialised indices to the list.
@@ -25,25 +27,27 @@ static slf_status extend_list(channel *ch, uint32_t count, uint32_t **added) {
 }
 
 static slf_status list_range(channel *ch, vertex_run range) {
-    uint32_t *added;
-    const uint8_t *bytes = NULL;
+    slf_range indices = {0};
     if (range.source == FROM_INDEX_BUFFER) {
-        slf_range indices = slf_gm_index_range(REGISTERS_OF(ch), &range);
+        indices = slf_gm_index_range(REGISTERS_OF(ch), &range);
         range.count = (uint32_t)(indices.size >> range.index_size_log2);
-        if (ch->graphics.holds_draw)
-            TRY(slf_gm_send_held_draw(ch));
-        if (range.count)
-            TRY(slf_guest_view(ch->gpu, indices, &bytes, ch->error));
     }
     if (!range.count)
         return SLF_OK;
+    uint32_t *added;
     TRY(extend_list(ch, range.count, &added));
-    for (uint32_t i = 0; i < range.count; i++) {
-        added[i] = bytes ? 0 : range.first + i;
-        if (bytes)
-            memcpy(&added[i], bytes + ((size_t)i << range.index_size_log2),
-                   (size_t)1 << range.index_size_log2);
+    if (!indices.size) {
+        for (uint32_t i = 0; i < range.count; i++)
+            added[i] = range.first + i;
+        return SLF_OK;
     }
+    slf_indices listed = {.format = index_format_of(&range), .count = range.count};
+    const uint8_t *bytes;
+    if (ch->graphics.holds_draw)
+        TRY(slf_gm_send_held_draw(ch));
+    TRY(slf_guest_view(ch->gpu, indices, &bytes, ch->error));
+    listed.data = bytes;
+    slf_convert_indices(added, sizeof *added, &listed);
     return SLF_OK;
 }
 
@@ -69,8 +73,8 @@ static slf_status end(channel *ch, method_call *call) {
     if (open->run.source == FROM_LIST)
         open->run.count = (uint32_t)open->list.count;
     if (open->run.count)
-        TRY(slf_gm_draw(ch));
-    slf_gm_drop_primitives(&ch->graphics);
+        TRY(slf_gm_draw(ch, &open->run, open->instance));
+    slf_gm_drop_primitives(ch);
     return SLF_OK;
 }
 
@@ -91,6 +95,8 @@ static slf_status open_primitives(channel *ch, b197_topology topology, b197_inst
 
 static slf_status begin(channel *ch, method_call *call) {
     b197_begin_fields fields = b197_read_begin(call->value);
+    if (UNLIKELY(fields.continues_ids || fields.split_mode))
+        slf_gpu_approximate(ch->gpu, "primitive ids and line stipple start afresh in each draw");
     return open_primitives(ch, fields.op, fields.instance_id);
 }
 

@@ -29,20 +29,22 @@ static void write_listing(slf_buffer *text, const stand_in *made) {
     slf_buffer_append_text(text, "EXIT\n");
 }
 
-static slf_status make_program(channel *ch, stand_in *made) {
+slf_status slf_gm_make_program(channel *ch, slf_bytes listing, program *made) {
+    enum { WORK_OF_ASSEMBLED_BYTE = 1024 };
+    slf_assembly *assembly;
+    TRY(slf_gpu_spend(ch->gpu, listing.size * WORK_OF_ASSEMBLED_BYTE, ch->error));
+    TRY(slf_assemble(ch->allocator, listing, &assembly, ch->error));
+    slf_gm_describe_program(made, assembly->programs->code.data + assembly->programs->entry);
+    slf_status status = slf_gpu_find_program(ch->gpu, assembly->programs, &made->found, ch->error);
+    slf_assembly_release(assembly);
+    return status;
+}
+
+static slf_status make_stand_in(channel *ch, stand_in *made) {
     slf_buffer text = {.allocator = *ch->allocator};
-    slf_assembly *assembly = NULL;
     write_listing(&text, made);
-    slf_status status =
-        text.failed ? fail_for_memory(ch->error)
-                    : slf_assemble(ch->allocator, buffer_bytes(&text), &assembly, ch->error);
-    if (status == SLF_OK) {
-        const uint8_t *header = assembly->programs->code.data + assembly->programs->entry;
-        memcpy(made->program.header, header, sizeof made->program.header);
-        made->program.maps = slf_maxwell_read_maps(header);
-        status = slf_gpu_find_program(ch->gpu, assembly->programs, &made->program.found, ch->error);
-        slf_assembly_release(assembly);
-    }
+    slf_status status = text.failed ? fail_for_memory(ch->error)
+                                    : slf_gm_make_program(ch, buffer_bytes(&text), &made->program);
     slf_buffer_release(&text);
     return status;
 }
@@ -59,7 +61,7 @@ slf_status slf_gm_use_stand_in(channel *ch) {
             state->stages[SLF_STAGE_TESSELLATION_EVALUATION].program.maps.inputs[word];
     if (wanted.vertices != kept->vertices || wanted.blocks_age != kept->blocks_age ||
         memcmp(wanted.attributes, kept->attributes, sizeof wanted.attributes) != 0) {
-        TRY(make_program(ch, &wanted));
+        TRY(make_stand_in(ch, &wanted));
         *kept = wanted;
     }
     kept->levels =

@@ -163,7 +163,7 @@ slf_status slf_gm_update_targets(channel *ch) {
     TRY(set_block(ch->gpu, &state->draw.targets, &targets, sizeof targets, ch->error));
     if (state->draw.targets != before) {
         registers->dirty |= DIRTY_VARIANTS | DIRTY_SHADER_STATE | DIRTY_VIEWPORTS | DIRTY_RASTER |
-                            DIRTY_DEPTH_STENCIL | DIRTY_BLEND;
+                            DIRTY_DEPTH_STENCIL | DIRTY_BLEND | DIRTY_SUPPORT;
         // What was drawn so far may now be read as constants or descriptors.
         memory_changed(ch->device);
     }

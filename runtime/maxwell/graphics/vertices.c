@@ -122,6 +122,7 @@ static bool has_holes(channel *ch, const slf_data *stream) {
 
 static slf_status copy_around_holes(channel *ch, slf_data *stream) {
     slf_range rest = {stream->address, stream->size};
+    TRY(slf_gpu_spend(ch->gpu, rest.size, ch->error));
     uint8_t *to = slf_gpu_new_data(ch->gpu, stream, (size_t)rest.size);
     if (!to)
         return fail_for_memory(ch->error);

@@ -68,20 +68,16 @@ slf_rectangle slf_gm_clear_area(const engine *registers, const slf_targets *targ
 
 // ---- Viewports
 
-static slf_status read_transform(channel *ch, uint32_t i, slf_viewport *viewport) {
-    const engine *registers = REGISTERS_OF(ch);
+// A host's viewport can flip y but not x. What is left for the shader comes back as a swizzle.
+static uint32_t read_transform(const engine *registers, uint32_t i, slf_viewport *viewport) {
+    enum { NEGATES_X = 1 << 0, NEGATES_Y = 1 << 4, SWIZZLE_BITS = 0x7777 };
     float scale[3], offset[3];
     memcpy(scale, &REG_AT(registers, B197_SET_VIEWPORT_SCALE_X, i), sizeof scale);
     memcpy(offset, &REG_AT(registers, B197_SET_VIEWPORT_OFFSET_X, i), sizeof offset);
-    uint32_t word = REG_AT(registers, B197_SET_VIEWPORT_COORDINATE_SWIZZLE, i);
-    b197_set_viewport_coordinate_swizzle_fields swizzle =
-        b197_read_set_viewport_coordinate_swizzle(word);
-    if ((swizzle.x | 1) != B197_COORDINATE_NEG_X || (swizzle.y | 1) != B197_COORDINATE_NEG_Y ||
-        swizzle.z != B197_COORDINATE_POS_Z || swizzle.w != B197_COORDINATE_POS_W)
-        return REFUSE(ch, SLF_ERROR_UNSUPPORTED,
-                      "viewport swizzle 0x%04x does more than flip x or y", word);
-    scale[0] = swizzle.x == B197_COORDINATE_NEG_X ? -scale[0] : scale[0];
-    scale[1] = swizzle.y == B197_COORDINATE_NEG_Y ? -scale[1] : scale[1];
+    uint32_t swizzle = REG_AT(registers, B197_SET_VIEWPORT_COORDINATE_SWIZZLE, i) & SWIZZLE_BITS;
+    uint32_t moved = (scale[0] < 0 ? NEGATES_X : 0U) | (swizzle & NEGATES_Y);
+    scale[0] = moved & NEGATES_X ? -scale[0] : scale[0];
+    scale[1] = moved & NEGATES_Y ? -scale[1] : scale[1];
     bool is_symmetric = !IS_ON(registers, B197_SET_VIEWPORT_Z_CLIP);
     *viewport = (slf_viewport){offset[0] - scale[0],
                                offset[1] - scale[1],
@@ -89,14 +85,15 @@ static slf_status read_transform(channel *ch, uint32_t i, slf_viewport *viewport
                                2 * scale[1],
                                offset[2] - (is_symmetric ? scale[2] : 0),
                                .far_depth = offset[2] + scale[2]};
-    return SLF_OK;
+    return swizzle ^ moved;
 }
 
-static slf_status read_viewport(channel *ch, uint32_t i, slf_viewport *viewport) {
+static uint32_t read_viewport(const channel *ch, uint32_t i, slf_viewport *viewport) {
     const engine *registers = REGISTERS_OF(ch);
     const slf_targets *targets = ch->graphics.draw.targets;
+    uint32_t swizzle = PLAIN_SWIZZLE;
     if (IS_ON(registers, B197_SET_VIEWPORT_SCALE_OFFSET))
-        TRY(read_transform(ch, i, viewport));
+        swizzle = read_transform(registers, i, viewport);
     else
         *viewport =
             (slf_viewport){0, 0, (float)targets->width, (float)targets->height, 0, .far_depth = 1};
@@ -110,69 +107,36 @@ static slf_status read_viewport(channel *ch, uint32_t i, slf_viewport *viewport)
     }
     viewport->scissor =
         in_targets(registers, targets, scissored(registers, i, viewport_clip(registers, i)));
-    return SLF_OK;
+    return swizzle;
 }
 
-// ---- Window rectangles
-
-enum { WINDOW_COUNT = B197_SET_WINDOW_CLIP_HORIZONTAL_COUNT };
-
-typedef struct windows {
-    slf_rectangle each[WINDOW_COUNT];
-    bool are_inclusive;
-} windows;
-
-static bool shows(const windows *all, uint32_t x, uint32_t y) {
-    bool is_inside = false;
-    for (const slf_rectangle *each = all->each; each < all->each + WINDOW_COUNT; each++)
-        is_inside |= x - each->x < each->width && y - each->y < each->height;
-    return is_inside == all->are_inclusive;
-}
-
-// The nearest edge of any rectangle after `from`, or `end`.
-static uint32_t next_edge(const windows *all, bool is_vertical, uint32_t from, uint32_t end) {
-    for (const slf_rectangle *each = all->each; each < all->each + WINDOW_COUNT; each++) {
-        uint32_t low = is_vertical ? each->y : each->x;
-        uint32_t high = low + (is_vertical ? each->height : each->width);
-        end = low > from ? MIN(end, low) : high > from ? MIN(end, high) : end;
-    }
-    return end;
-}
-
-// Cuts what the rectangles let through into pieces that do not overlap. There is always one, though
-// it may be empty, so that the stages before the rasteriser run.
 static slf_status cut_window_pieces(channel *ch) {
     const engine *registers = REGISTERS_OF(ch);
-    graphics *state = &ch->graphics;
-    const slf_targets *targets = state->draw.targets;
+    const slf_targets *targets = ch->graphics.draw.targets;
     b197_window_clip type =
         b197_read_set_window_clip_type(REG(registers, B197_SET_WINDOW_CLIP_TYPE)).v;
-    windows all = {.are_inclusive = type != B197_WINDOW_CLIP_EXCLUSIVE};
-    for (uint32_t i = 0; i < WINDOW_COUNT && type <= B197_WINDOW_CLIP_EXCLUSIVE; i++)
-        all.each[i] = in_targets(
+    window_clips clips = {.are_inclusive = type != B197_WINDOW_CLIP_EXCLUSIVE};
+    for (uint32_t i = 0; i < WINDOW_CLIP_COUNT && type <= B197_WINDOW_CLIP_EXCLUSIVE; i++)
+        clips.each[i] = in_targets(
             registers, targets,
             bounded_rectangle(registers, B197_SET_WINDOW_CLIP_HORIZONTAL +
                                              i * B197_SET_WINDOW_CLIP_HORIZONTAL_STRIDE));
-    for (uint32_t y = 0, bottom; y < targets->height; y = bottom) {
-        bottom = next_edge(&all, true, y, targets->height);
-        for (uint32_t x = 0, right; x < targets->width; x = right) {
-            right = next_edge(&all, false, x, targets->width);
-            if (shows(&all, x, y) && !LIST_APPEND(ch->allocator, &state->window_pieces,
-                                                  (slf_rectangle){x, y, right - x, bottom - y}))
-                return fail_for_memory(ch->error);
-        }
-    }
-    bool has_piece = state->window_pieces.count ||
-                     LIST_APPEND(ch->allocator, &state->window_pieces, (slf_rectangle){0});
-    return has_piece ? SLF_OK : fail_for_memory(ch->error);
+    return slf_cut_window_pieces(ch->gpu, &clips, targets, &ch->graphics.window_pieces, ch->error);
 }
 
 slf_status slf_gm_update_viewports(channel *ch) {
     graphics *state = &ch->graphics;
     slf_viewports viewports;
     viewports.count = state->selects_viewport ? SLF_MAX_VIEWPORTS : 1;
-    for (uint32_t i = 0; i < viewports.count; i++)
-        TRY(read_viewport(ch, i, &viewports.each[i]));
+    bool swizzles = false;
+    for (uint32_t i = 0; i < viewports.count; i++) {
+        uint32_t swizzle = read_viewport(ch, i, &viewports.each[i]);
+        state->shader_state.viewport_swizzles[i] = swizzle;
+        swizzles |= swizzle != PLAIN_SWIZZLE;
+    }
+    if (swizzles || state->swizzles_position)
+        REGISTERS_OF(ch)->dirty |= DIRTY_VARIANTS;
+    state->swizzles_position = swizzles;
     TRY(set_block(ch->gpu, &state->draw.viewports, &viewports, viewports_size(&viewports),
                   ch->error));
     state->window_pieces.count = 0;

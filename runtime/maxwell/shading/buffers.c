@@ -8,7 +8,7 @@ enum {
     RECORD_SIZE = 16,
     MOST_RECORDS_IN_ARRAY = 32,
     RECORDS_IN_DRIVERS_BANK = 256,
-    SIZE_WHEN_NOT_GIVEN = 64 << 10,
+    SIZE_WHEN_NOT_GIVEN = 1 << 20,
     LARGEST_BUFFER = 1 << 27
 };
 
@@ -22,15 +22,19 @@ static slf_status read_record(stage *user, uint32_t number, uint32_t offset, slf
     return SLF_OK;
 }
 
-// A buffer that the guest has left unbound may hold anything, so what is not mapped is empty.
+// A buffer that the guest has left unbound may hold anything, so what is not mapped is empty. In
+// the game's own banks a pointer stands alone, and the word after it is no size.
 slf_status slf_gm_bind_global(stage *user, slf_bank_word source, slf_data *data) {
     slf_range range;
     TRY(read_record(user, source.bank, source.offset, &range));
+    bool has_size = range.size && (source.bank == 0 || source.bank == user->texture_bank);
     uint64_t lead = range.address % SLF_MAXWELL_GLOBAL_ALIGNMENT;
     range = (slf_range){
         range.address - lead,
-        MIN(lead + align_up(range.size ? range.size : SIZE_WHEN_NOT_GIVEN, 4), LARGEST_BUFFER)};
+        MIN(lead + (has_size ? align_up(range.size, 4) : SIZE_WHEN_NOT_GIVEN), LARGEST_BUFFER)};
     *data = (slf_data){NULL, slf_guest_extent(user->channel->gpu, range), .address = range.address};
+    if (data->size == LARGEST_BUFFER)
+        slf_gpu_approximate(user->channel->gpu, "a storage buffer ends after 128 MiB");
     return SLF_OK;
 }
 
@@ -42,6 +46,7 @@ typedef struct range_set {
 // Words that only look like a record seldom name memory that is all mapped.
 static slf_status add_records(stage *user, uint32_t number, uint32_t offset, uint32_t count,
                               range_set *set) {
+    TRY(slf_gpu_spend(user->channel->gpu, (uint64_t)count * WORK_OF_MAPPING, user->channel->error));
     for (; count; count--, offset += RECORD_SIZE) {
         slf_range range;
         TRY(read_record(user, number, offset, &range));
@@ -80,7 +85,7 @@ slf_status slf_gm_bind_ranges(stage *user, slf_bank_word source, slf_binding *bi
             elements[count] = (slf_binding){.data.address = start};
             last = &elements[count++].data;
         }
-        last->size = MAX(last->size, range->address + range->size - last->address);
+        last->size = MAX(last->size, align_up(range->address + range->size, 4) - last->address);
     }
     *binding = (slf_binding){.elements = elements, .element_count = count};
     return SLF_OK;

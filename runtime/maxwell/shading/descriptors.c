@@ -56,19 +56,11 @@ static slf_status read_format(const uint32_t *words, uint32_t view, slf_texture 
     return SLF_OK;
 }
 
-static slf_status read_buffer(const uint32_t *words, uint32_t view, slf_texture *texture,
-                              slf_error *error) {
-    slf_format_info info = slf_describe_format(texture->image.format);
-    for (unsigned c = 0; c < 4 && !(view & VIEW_RAW); c++) {
-        unsigned blank = c == SLF_SWIZZLE_ALPHA ? SLF_SWIZZLE_ONE : SLF_SWIZZLE_ZERO;
-        if (texture->swizzle[c] != c && (info.bits[c] || texture->swizzle[c] != blank))
-            return slf_fail(error, SLF_ERROR_UNSUPPORTED, "a buffer texture has a swizzle");
-    }
+static void read_buffer(const uint32_t *words, slf_texture *texture) {
     texture->dimension = SLF_DIMENSION_BUFFER;
     texture->image.width =
         (gm_read_texhead3(words[3]).low_half << 16 | gm_read_texhead4(words[4]).width_minus_one) +
         1;
-    return SLF_OK;
 }
 
 static slf_status read_shape(const uint32_t *words, slf_texture *texture, slf_error *error) {
@@ -152,12 +144,16 @@ slf_status slf_gm_decode_texture(const uint32_t words[DESCRIPTOR_WORDS], uint32_
     gm_texhead2_fields place = gm_read_texhead2(words[2]);
     texture->image.address = gpu_address(place.address_upper, words[1]);
     TRY(read_format(words, view, texture, error));
-    TRY(place.header_version == GM_HEADER_ONE_D_BUFFER ? read_buffer(words, view, texture, error)
-                                                       : read_image(words, view, decoded, error));
+    if (place.header_version == GM_HEADER_ONE_D_BUFFER)
+        read_buffer(words, texture);
+    else
+        TRY(read_image(words, view, decoded, error));
     memcpy(decoded->use.swizzle, texture->swizzle, sizeof texture->swizzle);
-    // A host's comparison gives only red, and the shader does the swizzling.
+    // A host's comparison gives only red and its buffers have no swizzle, so the shader does it.
     if (view & VIEW_COMPARED)
         texture->swizzle[0] = SLF_SWIZZLE_RED;
+    for (uint8_t c = 0; c < 4 && texture->dimension == SLF_DIMENSION_BUFFER; c++)
+        texture->swizzle[c] = c;
 
     // The answers are the header's own, whatever the view.
     slf_format own = slf_gm_texture_format(gm_read_texhead0(words[0]).components,

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "isa/b197.h"
 #include "isa/maxwell_descriptors.h"
+#include "isa/maxwell_header.h"
 #include "runtime/maxwell/engine.h"
 
 #include <shadelift/maxwell.h>
@@ -70,14 +71,18 @@ slf_status slf_gm_bind_bank(struct stage *user, bank *from, uint32_t size, slf_d
 
 typedef struct program {
     slf_guest_program *found; // NULL when the stage is off.
-    uint32_t header[4];       // Its first words.
+    bool passes_through;
+    uint8_t output_primitive; // slf_primitive
+    uint8_t patch_words;
     slf_maxwell_maps maps;
 } program;
+
+// Fills in what the header says.
+void slf_gm_describe_program(program *described, const uint8_t *header);
 
 // `offset` counts from the engine's program region. `vertex_a` is that of a VertexA, or NULL.
 slf_status slf_gm_find_program(channel *ch, const engine *owner, slf_stage kind, uint32_t offset,
                                const uint32_t *vertex_a, program *found);
-void slf_gm_forget_programs(slf_maxwell *device);
 
 // ---- stage.c
 
@@ -154,7 +159,8 @@ typedef struct known_descriptor {
     const uint8_t *host;
     page_set pages;
     uint32_t words[DESCRIPTOR_WORDS];
-    const void *block;
+    const void *block; // NULL for a header that is blank, or not valid.
+    bool is_invalid;
     sampler_use use;
     uint16_t format_answer, shape_answer;
 } known_descriptor;
@@ -166,12 +172,18 @@ typedef struct descriptor_cache {
 } descriptor_cache;
 
 // The answers about a texture as one number, which is 0 only if the handle names none.
-enum { TRAITS_PRESENT = 1 << 9, TRAITS_LANES_SHIFT = 10, TRAITS_SHAPE_SHIFT = 18 };
+enum { TRAITS_PRESENT = 1 << 9, TRAITS_SWIZZLE_SHIFT = 10, TRAITS_SHAPE_SHIFT = 22 };
 
 // With a NULL `declared` it gives only the traits.
 slf_status slf_gm_bind_handle(stage *user, const slf_resource *declared, uint32_t handle,
                               slf_binding *binding, uint32_t *traits);
 slf_status slf_gm_bind_pool(stage *user, const slf_resource *declared, slf_binding *binding);
+
+// A colour target, as iterated blending reads it.
+slf_status slf_gm_bind_target(channel *ch, const slf_target *target, slf_binding *binding);
+
+// For a draw or dispatch that failed for unmapped memory. Sets `found` if it changed a binding.
+slf_status slf_gm_blank_unmapped_textures(channel *ch, slf_stage_state *bound, bool *found);
 
 // ---- ../compute.c
 

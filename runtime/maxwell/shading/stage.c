@@ -1,8 +1,6 @@
 // Chooses a stage's shader, and binds its resources.
 #include "runtime/maxwell/channel.h"
 
-enum { COMPILERS_BANK = 1, TEXTURE_BITS = (1 << SLF_MAXWELL_SAMPLER_SHIFT) - 1 };
-
 void slf_gm_begin_snapshot(slf_maxwell *device) {
     slf_loss loss = slf_gpu_begin_snapshot(device->gpu, &device->snapshot_age);
     if (loss == LOST_NOTHING)
@@ -16,7 +14,7 @@ slf_status slf_gm_skip_or_fault(channel *ch, slf_status status) {
     if (status != SLF_ERROR_UNSUPPORTED && status != ALREADY_REPORTED)
         return status;
     slf_gpu_skip(ch->gpu, status == ALREADY_REPORTED ? NULL : ch->error);
-    return SLF_OK;
+    return slf_gpu_spend(ch->gpu, 0, ch->error);
 }
 
 static slf_status read_word(stage *user, uint32_t number, uint32_t offset, uint32_t *word) {
@@ -37,9 +35,10 @@ static bool describe_texture(stage *user, slf_question question, uint32_t index,
     if (!read_indexed_word(user, index, &handle) ||
         slf_gm_bind_handle(user, NULL, handle, NULL, &traits) != SLF_OK || !traits)
         return false;
-    *value = question == SLF_ASK_MAXWELL_TEXTURE_SHAPE    ? traits >> TRAITS_SHAPE_SHIFT
-             : question == SLF_ASK_MAXWELL_CONSTANT_LANES ? bit_field(traits, TRAITS_LANES_SHIFT, 8)
-                                                          : traits & (TRAITS_PRESENT - 1);
+    *value = question == SLF_ASK_MAXWELL_TEXTURE_SHAPE ? traits >> TRAITS_SHAPE_SHIFT
+             : question == SLF_ASK_MAXWELL_TEXTURE_SWIZZLE
+                 ? bit_field(traits, TRAITS_SWIZZLE_SHIFT, 4 * SLF_MAXWELL_LANE_BITS)
+                 : traits & (TRAITS_PRESENT - 1);
     return true;
 }
 
@@ -50,14 +49,15 @@ static bool answer(void *self, slf_question question, uint32_t index, uint32_t *
     case SLF_ASK_MAXWELL_TEXTURE_BANK: *value = user->texture_bank; return true;
     case SLF_ASK_MAXWELL_LINKED_SAMPLERS: *value = user->links_samplers; return true;
     case SLF_ASK_MAXWELL_TEXTURE_FORMAT:
-    case SLF_ASK_MAXWELL_CONSTANT_LANES:
+    case SLF_ASK_MAXWELL_TEXTURE_SWIZZLE:
     case SLF_ASK_MAXWELL_TEXTURE_SHAPE: return describe_texture(user, question, index, value);
     case SLF_ASK_MAXWELL_BANK_WORD: return read_indexed_word(user, index, value);
-    case SLF_ASK_CONSTANT_WORD: return read_word(user, COMPILERS_BANK, index, value) == SLF_OK;
+    case SLF_ASK_CONSTANT_WORD:
+        return read_word(user, SLF_MAXWELL_COMPILERS_BANK, index, value) == SLF_OK;
     case SLF_ASK_MAXWELL_IS_SAMPLER:
         if (!read_indexed_word(user, index, value))
             return false;
-        *value = *value && !(*value & TEXTURE_BITS);
+        *value = *value && !(*value & SLF_MAXWELL_TEXTURE_BITS);
         return true;
     case SLF_ASK_MAXWELL_CODE_WORD: {
         slf_address region = address_at(user->engine, B197_SET_PROGRAM_REGION_A);
@@ -85,7 +85,7 @@ static answer_life life_of_answers(const slf_translation *translation) {
         switch (given->question) {
         case SLF_ASK_MAXWELL_CODE_WORD: life = LASTS_WITH_MEMORY; break;
         case SLF_ASK_MAXWELL_TEXTURE_FORMAT:
-        case SLF_ASK_MAXWELL_CONSTANT_LANES:
+        case SLF_ASK_MAXWELL_TEXTURE_SWIZZLE:
         case SLF_ASK_MAXWELL_TEXTURE_SHAPE:
             if (!binds_handle_at(&translation->reflection, given->index))
                 return LASTS_WITH_CONTENTS;
@@ -161,7 +161,12 @@ static slf_status bind_resource(stage *user, const slf_resource *declared, slf_b
     case SLF_ROLE_GLOBAL: return slf_gm_bind_global(user, declared->source, &binding->data);
     case SLF_ROLE_POOL: return slf_gm_bind_pool(user, declared, binding);
     case SLF_ROLE_RANGES: return slf_gm_bind_ranges(user, declared->source, binding);
-    default: return REFUSE(ch, SLF_ERROR_MALFORMED, "the cached shader is not the Switch's");
+    default:
+        if (declared->role != SLF_ROLE_UNIT || user->kind != SLF_STAGE_FRAGMENT)
+            return REFUSE(ch, SLF_ERROR_MALFORMED, "the cached shader is not the Switch's");
+        return slf_gm_bind_target(
+            ch, &ch->graphics.draw.targets->colors[declared->slot % SLF_MAX_COLOR_TARGETS],
+            binding);
     }
 }
 
@@ -202,7 +207,8 @@ static slf_status update(stage *user, bool reselects) {
     const ages *now = &user->channel->device->ages;
     user->read_pages = 0;
     if (user->seen.data != now->data) {
-        user->bound.bindings = NULL;
+        user->bound =
+            (slf_stage_state){user->seen.blocks == now->blocks ? user->bound.shader : NULL, NULL};
         reselects = true;
     }
     reselects |= user->answers_last == LASTS_WITH_CONTENTS ||

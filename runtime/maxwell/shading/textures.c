@@ -56,7 +56,13 @@ static NEVER_INLINE slf_status refresh_texture(channel *ch, known_descriptor *kn
     if (!differs)
         return SLF_OK;
     decoded_texture decoded;
-    TRY(slf_gm_decode_texture(known->words, view, &decoded, ch->error));
+    slf_status status = slf_gm_decode_texture(known->words, view, &decoded, ch->error);
+    if (status == SLF_ERROR_UNSUPPORTED)
+        return status;
+    // Games leave stale handles in slots that a draw never comes to sample.
+    if (status != SLF_OK)
+        decoded = (decoded_texture){0};
+    known->is_invalid = status != SLF_OK;
     if (decoded.texture.image.format) {
         known->block = slf_gpu_block(ch->gpu, &decoded.texture, sizeof decoded.texture);
         if (!known->block)
@@ -130,12 +136,20 @@ static bool turns_srgb_off(const known_descriptor *texture, const known_descript
            gm_read_texsamp1(sampler->words[1]).mag_filter;
 }
 
-static uint32_t constant_lanes(sampler_use use) {
-    uint32_t lanes = 0;
-    for (uint32_t lane = 0; lane < 4; lane++)
-        lanes |= (uint32_t)(use.swizzle[lane] == SLF_SWIZZLE_ZERO) << lane |
-                 (uint32_t)(use.swizzle[lane] == SLF_SWIZZLE_ONE) << (4 + lane);
-    return lanes;
+_Static_assert((int)SLF_SWIZZLE_ZERO == SLF_MAXWELL_LANE_ZERO &&
+                   (int)SLF_SWIZZLE_ONE == SLF_MAXWELL_LANE_ONE,
+               "an answer holds slf_swizzle values");
+
+// The depth of a comparison stands for every lane, so each may as well name itself.
+static uint32_t swizzle_answer(const known_descriptor *texture) {
+    bool is_buffer = texture->shape_answer == SLF_DIMENSION_BUFFER;
+    uint32_t answer = 0;
+    for (uint32_t lane = 0; lane < 4; lane++) {
+        uint32_t source = texture->use.swizzle[lane];
+        answer |= (is_buffer || source >= SLF_SWIZZLE_ZERO ? source : lane)
+                  << SLF_MAXWELL_LANE_BITS * lane;
+    }
+    return answer;
 }
 
 slf_status slf_gm_bind_handle(stage *user, const slf_resource *declared, uint32_t handle,
@@ -149,8 +163,9 @@ slf_status slf_gm_bind_handle(stage *user, const slf_resource *declared, uint32_
     if (texture && texture->block) {
         *traits = (uint32_t)texture->shape_answer << TRAITS_SHAPE_SHIFT | TRAITS_PRESENT |
                   texture->format_answer;
-        if (!declared || declared->flags & SLF_RESOURCE_DEPTH_COMPARE)
-            *traits |= constant_lanes(texture->use) << TRAITS_LANES_SHIFT;
+        if (!declared || declared->flags & SLF_RESOURCE_DEPTH_COMPARE ||
+            declared->dimension == SLF_DIMENSION_BUFFER)
+            *traits |= swizzle_answer(texture) << TRAITS_SWIZZLE_SHIFT;
         if (is_sampled)
             TRY(find_sampler(user,
                              user->links_samplers ? number : handle >> SLF_MAXWELL_SAMPLER_SHIFT,
@@ -159,6 +174,9 @@ slf_status slf_gm_bind_handle(stage *user, const slf_resource *declared, uint32_
             *traits |= SLF_MAXWELL_TEXTURE_UNNORMALISED;
         if (sampler && turns_srgb_off(texture, sampler))
             TRY(find_texture(user, number, view | VIEW_WITHOUT_SRGB, &texture));
+    } else if (texture && texture->is_invalid) {
+        slf_gpu_approximate(user->channel->gpu,
+                            "a texture whose header is not valid reads as zero");
     }
     if (!declared)
         return SLF_OK;
@@ -173,6 +191,35 @@ static bool is_mapped(channel *ch, const slf_texture *texture) {
                         ? (uint64_t)image->width * slf_describe_format(image->format).block_bytes
                         : slf_image_size(image);
     return slf_guest_extent(ch->gpu, (slf_range){image->address, size}) == size;
+}
+
+slf_status slf_gm_bind_target(channel *ch, const slf_target *target, slf_binding *binding) {
+    slf_texture view = {target->image,
+                        {SLF_SWIZZLE_RED, SLF_SWIZZLE_GREEN, SLF_SWIZZLE_BLUE, SLF_SWIZZLE_ALPHA},
+                        .level_count = 1,
+                        .layer_count = 1};
+    binding->texture = NULL;
+    if (view.image.format)
+        TRY(set_block(ch->gpu, &binding->texture, &view, sizeof view, ch->error));
+    return bind_plain_sampler(ch, binding);
+}
+
+// The hardware faults only if it comes to sample one.
+slf_status slf_gm_blank_unmapped_textures(channel *ch, slf_stage_state *bound, bool *found) {
+    uint32_t count = bound->shader ? bound->shader->translation.reflection.resource_count : 0;
+    slf_binding *bindings = slf_gpu_take(ch->gpu, count * sizeof *bindings);
+    if (!bindings)
+        return fail_for_memory(ch->error);
+    for (uint32_t i = 0; i < count; i++) {
+        bindings[i] = bound->bindings[i];
+        if (!bindings[i].texture || is_mapped(ch, bindings[i].texture))
+            continue;
+        slf_gpu_approximate(ch->gpu, "a texture that is not all mapped reads as zero");
+        bindings[i].texture = NULL;
+        *found = true;
+    }
+    bound->bindings = count ? bindings : bound->bindings;
+    return SLF_OK;
 }
 
 // A pool has entries that are out of date or were never set. They are blank.
@@ -203,7 +250,12 @@ slf_status slf_gm_bind_pool(stage *user, const slf_resource *declared, slf_bindi
                                                                   : B197_SET_TEX_HEADER_POOL_C;
     uint32_t count =
         b197_read_set_tex_header_pool_c(REG(user->engine, last_method)).maximum_index + 1;
+    // One more than a shader can index makes the back end refuse a pool that fills it.
+    if (count > SLF_POOL_ELEMENTS)
+        slf_gpu_approximate(ch->gpu,
+                            "a shader that indexes a pool reaches only its first 4096 entries");
     count = MIN(count, SLF_POOL_ELEMENTS + 1);
+    TRY(slf_gpu_spend(ch->gpu, (uint64_t)count * WORK_OF_MAPPING, ch->error));
     for (slf_binding last = {0}; count; count--) {
         TRY(bind_element(user, declared, count - 1, &last));
         if (last.texture || last.sampler)

@@ -203,9 +203,9 @@ static void judge(comparison *c, const char *name, bool exact, const trial *want
     }
 }
 
-// lavapipe 22 crashes on these three while it inlines uniforms, and would take the other results
-// with it. That driver is the llvmpipe without descriptor indexing; there each runs in a process of
-// its own.
+// These three branch on their fourth uniform buffer, which crashes lavapipe 22, and that would take
+// the other results with it. That driver is the llvmpipe without descriptor indexing; there each
+// runs in a process of its own.
 static bool crashes_driver(const comparison *c, const char *name) {
     const engine *driver = c->vulkan->runner;
     return strstr(name, "own-pbr_lights") && strstr(driver->name, "llvmpipe") &&

@@ -20,7 +20,9 @@ enum {
     SLF_MAXWELL_HEADER_SIZE = 0x50,
     SLF_MAXWELL_MOST_CODE = 1 << 20, // Bytes after the header. No more are read.
     SLF_MAXWELL_BANK_COUNT = 18,
-    SLF_MAXWELL_BANK_SIZE = 0x10000
+    SLF_MAXWELL_BANK_SIZE = 0x10000,
+    SLF_MAXWELL_COMPILERS_BANK = 1,
+    SLF_MAXWELL_VIEWPORT_COUNT = 16
 };
 
 // ---- Questions. Unless a comment says otherwise, the index is 0, and 0 is assumed.
@@ -37,8 +39,10 @@ enum {
     SLF_ASK_MAXWELL_TEXTURE_FORMAT, // An slf_number_class, and SLF_MAXWELL_TEXTURE_UNNORMALISED.
     SLF_ASK_MAXWELL_TEXTURE_SHAPE,  // An slf_dimension, and SLF_MAXWELL_TEXTURE_LAYERED and
                                     // _MULTISAMPLED. Assumed: what the instruction suggests.
-    // Of a texture that is compared with: bit N if its swizzle makes lane N zero, bit 4 + N if one.
-    SLF_ASK_MAXWELL_CONSTANT_LANES,
+    // Of a buffer, or a texture that is compared with, whose swizzle the host's view cannot apply:
+    // three bits for each lane, which name one of its own, or SLF_MAXWELL_LANE_ZERO or _ONE.
+    // Assumed: SLF_MAXWELL_NO_SWIZZLE.
+    SLF_ASK_MAXWELL_TEXTURE_SWIZZLE,
     // 1 if the word at the index has no texture's number, but only a sampler's. It is asked of the
     // first of two words that are ORed into a handle.
     SLF_ASK_MAXWELL_IS_SAMPLER,
@@ -86,7 +90,12 @@ enum {
     SLF_ASK_MAXWELL_FRAGMENT_MODE,  // SLF_MAXWELL_FRAGMENT_*
     // The slf_number_class of the colour target at the index, and SLF_MAXWELL_TARGET_*. A program
     // without multiple targets sends its colour to all; those after the first are assumed absent.
-    SLF_ASK_MAXWELL_COLOR_TARGET
+    SLF_ASK_MAXWELL_COLOR_TARGET,
+
+    // With SLF_MAXWELL_FRAGMENT_BLENDS: the program of iterated blending.
+    SLF_ASK_MAXWELL_BLENDING,      // The number of its passes, and SLF_MAXWELL_BLENDING_*.
+    SLF_ASK_MAXWELL_BLEND_PASS,    // Index: the pass. Its LOAD_ITERATED_BLEND_INSTRUCTION.
+    SLF_ASK_MAXWELL_BLEND_CONSTANT // Index: 4 x constant + channel. A half.
 };
 
 static inline uint32_t slf_maxwell_bank_index(uint32_t bank, uint32_t byte_offset) {
@@ -100,13 +109,21 @@ enum {
 };
 
 enum {
+    SLF_MAXWELL_LANE_ZERO = 4,
+    SLF_MAXWELL_LANE_ONE,
+    SLF_MAXWELL_LANE_BITS = 3,
+    SLF_MAXWELL_NO_SWIZZLE = 03210
+};
+
+enum {
     SLF_MAXWELL_VERTEX_NOT_LAST = 1 << 0,         // Another stage follows; set nothing else.
     SLF_MAXWELL_VERTEX_SYMMETRIC_DEPTH = 1 << 1,  // The guest's z runs from -w to w.
     SLF_MAXWELL_VERTEX_TRANSFORMED = 1 << 2,      // Apply the state's position scale and offset.
     SLF_MAXWELL_VERTEX_FIXED_POINT_SIZE = 1 << 3, // Write the state's point size.
     SLF_MAXWELL_VERTEX_IGNORES_LAYER = 1 << 4,
-    SLF_MAXWELL_VERTEX_CAPTURED = 1
-                                  << 5 // Transform feedback is on. It sees the guest's own values.
+    SLF_MAXWELL_VERTEX_CAPTURED = 1 << 5, // Feedback is on, and sees the guest's own values.
+    SLF_MAXWELL_VERTEX_SWIZZLED = 1 << 6, // Apply the state's swizzle of the vertex's viewport.
+    SLF_MAXWELL_VERTEX_LAYER_BY_VIEWPORT = 1 << 7 // Add the viewport's number to the layer.
 };
 
 enum {
@@ -124,7 +141,16 @@ enum {
     SLF_MAXWELL_FRAGMENT_EARLY_TESTS = 1 << 2,
     SLF_MAXWELL_FRAGMENT_FLIPPED = 1 << 3, // Its y is the state's window height less the host's.
     SLF_MAXWELL_FRAGMENT_IGNORES_SAMPLE_MASK = 1 << 4,
-    SLF_MAXWELL_FRAGMENT_STIPPLED = 1 << 5 // With the state's pattern.
+    SLF_MAXWELL_FRAGMENT_STIPPLED = 1 << 5, // With the state's pattern.
+    SLF_MAXWELL_FRAGMENT_BLENDS = 1 << 6    // The shader itself blends the first colour.
+};
+
+enum {
+    SLF_MAXWELL_MOST_BLEND_PASSES = 0xff,
+    SLF_MAXWELL_BLENDING_ALPHA = 1
+                                 << 8, // Otherwise alpha leaves as it came, for the host to blend.
+    SLF_MAXWELL_BLENDING_CLAMPED = 1 << 9, // The colour is brought into [0, 1] first.
+    SLF_MAXWELL_BLENDING_MULTISAMPLED = 1 << 10
 };
 
 enum { SLF_MAXWELL_TARGET_SATURATED = 1 << 8, SLF_MAXWELL_TARGET_ABSENT = 1 << 9 };
@@ -132,6 +158,17 @@ enum { SLF_MAXWELL_TARGET_SATURATED = 1 << 8, SLF_MAXWELL_TARGET_ABSENT = 1 << 9
 // `stride` is in bytes. A buffer that is off has no words.
 static inline uint32_t slf_maxwell_capture(uint32_t stride, uint32_t words, uint32_t stream) {
     return stride | words << 16 | stream << 24;
+}
+
+// Where shaders take a pixel's samples to be: Vulkan's standard positions along that axis, in
+// sixteenths of a pixel, four bits for each sample.
+static inline uint32_t slf_maxwell_sample_positions(uint32_t sample_count, uint32_t axis) {
+    switch (sample_count) {
+    case 2: return 0x4c;
+    case 4: return axis ? 0xea62 : 0xa2e6;
+    case 8: return axis ? 0x1f7d39b5 : 0xfb135d79;
+    default: return 0x88888888;
+    }
 }
 
 // ---- Attributes
@@ -156,6 +193,7 @@ SLF_API uint32_t slf_maxwell_free_location(const uint32_t outputs[SLF_MAXWELL_MA
 //
 // SLF_ROLE_CONSTANTS  Bank N is uniform buffer N.
 // SLF_ROLE_STATE      An slf_maxwell_state, in slot 0, is uniform buffer 18.
+// SLF_ROLE_UNIT       What colour target `slot` holds before the draw, for iterated blending.
 // SLF_ROLE_HANDLE     See slf_maxwell_handle(). `slot` holds SLF_MAXWELL_HANDLE_*.
 // SLF_ROLE_GLOBAL     It starts at the address, rounded down to SLF_MAXWELL_GLOBAL_ALIGNMENT.
 //                     NVN, deko3d and Mesa keep a storage buffer's size in the word after it.
@@ -187,6 +225,7 @@ typedef struct slf_maxwell_state {
     uint32_t local_window, shared_window;
     // The host's pixel (x, y) is drawn if bit 31 - x % 32 of row y % 32 is set.
     uint32_t stipple[SLF_MAXWELL_STIPPLE_SIZE];
+    uint32_t viewport_swizzles[SLF_MAXWELL_VIEWPORT_COUNT]; // SET_VIEWPORT_COORDINATE_SWIZZLE
 } slf_maxwell_state;
 
 typedef struct slf_maxwell_range {
@@ -198,13 +237,14 @@ enum {
     SLF_MAXWELL_HANDLE_SAMPLER_NUMBER = 1 << 1, // `source2` is the sampler's number.
     // An image whose texels, whatever its format, are seen as unsigned integers of `size` bytes.
     SLF_MAXWELL_HANDLE_RAW = 1 << 2,
-    SLF_MAXWELL_SAMPLER_SHIFT = 20 // A handle is the texture's number, with the sampler's above.
+    SLF_MAXWELL_SAMPLER_SHIFT = 20, // A handle is the texture's number, with the sampler's above.
+    SLF_MAXWELL_TEXTURE_BITS = (1 << SLF_MAXWELL_SAMPLER_SHIFT) - 1
 };
 
 // `word` is at the resource's `source`, and `word2` is at its `source2`, or 0 if it has none.
 static inline uint32_t slf_maxwell_handle(const slf_resource *resource, uint32_t word,
                                           uint32_t word2) {
-    uint32_t texture_bits = (1U << SLF_MAXWELL_SAMPLER_SHIFT) - 1;
+    uint32_t texture_bits = SLF_MAXWELL_TEXTURE_BITS;
     if (resource->slot & SLF_MAXWELL_HANDLE_SAMPLER_NUMBER)
         return (word & texture_bits) | word2 << SLF_MAXWELL_SAMPLER_SHIFT;
     if (resource->slot & SLF_MAXWELL_HANDLE_SAMPLER_BITS)

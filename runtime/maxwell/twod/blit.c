@@ -1,33 +1,8 @@
 // The 2D engine's blits.
-#include "isa/twod.h"
 #include "runtime/maxwell/channel.h"
 #include "runtime/maxwell/layout.h"
 
 #include <math.h>
-
-// The source's registers lie this far after the target's.
-enum { SOURCE_DISTANCE = TWOD_SET_SRC_FORMAT - TWOD_SET_DST_FORMAT };
-
-// Raster operations: the source, and the source where the pattern has bits.
-enum { ROP_SOURCE = 0xcc, ROP_SOURCE_IN_PATTERN = 0xca };
-
-static slf_status describe_surface(channel *ch, const engine *twod, uint32_t distance,
-                                   slf_image *image) {
-    uint32_t number = REG(twod, TWOD_SET_DST_FORMAT + distance);
-    slf_format format = slf_gm_color_format(number);
-    slf_address address = address_at(twod, TWOD_SET_DST_OFFSET_UPPER + distance);
-    uint32_t width = REG(twod, TWOD_SET_DST_WIDTH + distance);
-    uint32_t height = REG(twod, TWOD_SET_DST_HEIGHT + distance);
-    twod_set_dst_block_size_fields block =
-        twod_read_set_dst_block_size(REG(twod, TWOD_SET_DST_BLOCK_SIZE + distance));
-    if (!format)
-        return REFUSE(ch, SLF_ERROR_UNSUPPORTED, "a blit has format 0x%x", number);
-    *image =
-        IS_ON(twod, TWOD_SET_DST_MEMORY_LAYOUT + distance)
-            ? pitch_image(address, format, width, height, REG(twod, TWOD_SET_DST_PITCH + distance))
-            : block_linear_image(address, format, width, height, block.height, block.depth);
-    return slf_check_image(image, ch->error);
-}
 
 // A slice of a 3D image is a 2D one that starts inside the first of its blocks.
 static void choose_slice(slf_image *image, uint32_t slice) {
@@ -97,31 +72,18 @@ static slf_status describe_effect(channel *ch, const engine *twod, const slf_bli
     }
 }
 
-static double fixed_point(const engine *twod, uint32_t fraction_method) {
-    uint32_t fraction = REG(twod, fraction_method), whole = REG(twod, fraction_method + 4);
-    return (int32_t)whole + ldexp(fraction, -32);
-}
-
-// Cuts one axis of the blit to the target and the clip rectangle. `axis` is 0 for x and 1 for y.
-static void place_axis(const engine *twod, uint32_t axis, uint32_t size, uint32_t *first,
-                       uint32_t *count, double *source, double *step) {
-    int64_t start = (int32_t)REG(twod, TWOD_SET_PIXELS_FROM_MEMORY_DST_X0 + 4 * axis);
-    int64_t low = MAX(start, 0);
-    int64_t high = MIN(start + REG(twod, TWOD_SET_PIXELS_FROM_MEMORY_DST_WIDTH + 4 * axis), size);
-    if (IS_ON(twod, TWOD_SET_CLIP_ENABLE)) {
-        int64_t clip = (int32_t)REG(twod, TWOD_SET_CLIP_X0 + 4 * axis);
-        low = MAX(low, clip);
-        high = MIN(high, clip + REG(twod, TWOD_SET_CLIP_WIDTH + 4 * axis));
-    }
-    *first = (uint32_t)low;
-    *count = (uint32_t)MAX(high - low, 0);
-    // The registers give where the first pixel samples, from the first texel's corner or centre.
+// The registers give where the first pixel samples, from the first texel's corner or centre.
+// `axis` is 0 for x and 1 for y, and `first` is the first pixel that is not clipped.
+static void place_source(const engine *twod, uint32_t axis, uint32_t first, double *source,
+                         double *step) {
+    double clipped =
+        (double)first - (int32_t)REG(twod, TWOD_SET_PIXELS_FROM_MEMORY_DST_X0 + 4 * axis);
     bool from_corner = twod_read_set_pixels_from_memory_sample_mode(
                            REG(twod, TWOD_SET_PIXELS_FROM_MEMORY_SAMPLE_MODE))
                            .from_corner;
-    *step = fixed_point(twod, TWOD_SET_PIXELS_FROM_MEMORY_DU_DX_FRAC + 8 * axis);
-    *source = fixed_point(twod, TWOD_SET_PIXELS_FROM_MEMORY_SRC_X0_FRAC + 8 * axis) +
-              (from_corner ? 0 : 0.5) + ((double)(low - start) - 0.5) * *step;
+    *step = fixed_point_at(twod, TWOD_SET_PIXELS_FROM_MEMORY_DU_DX_FRAC + 8 * axis);
+    *source = fixed_point_at(twod, TWOD_SET_PIXELS_FROM_MEMORY_SRC_X0_FRAC + 8 * axis) +
+              (from_corner ? 0 : 0.5) + (clipped - 0.5) * *step;
 }
 
 static bool takes_whole_pixels(double source, double step, uint32_t count, uint32_t size) {
@@ -135,18 +97,7 @@ static bool is_plain_copy(const slf_blit *blit) {
            takes_whole_pixels(blit->y, blit->y_step, blit->area.height, blit->from.height);
 }
 
-static slf_status emit_copy(channel *ch, const slf_blit *blit, uint32_t slice) {
-    slf_rectangle area = blit->area;
-    slf_image_copy copy = {blit->from,
-                           blit->to,
-                           {area.x, area.y, slice, area.width, area.height, 1},
-                           (uint32_t)blit->x,
-                           .from_y = (uint32_t)blit->y};
-    copy.to.depth = slice + 1;
-    return emit(ch, (slf_event){SLF_EVENT_COPY_IMAGE, .image_copy = &copy});
-}
-
-static slf_status blit_from_memory(channel *ch, method_call *call) {
+slf_status slf_gm_blit(channel *ch, method_call *call) {
     static const slf_blit_effect no_effect = {
         {SLF_SWIZZLE_RED, SLF_SWIZZLE_GREEN, SLF_SWIZZLE_BLUE, SLF_SWIZZLE_ALPHA},
         {1, 1, 1, 1},
@@ -160,12 +111,17 @@ static slf_status blit_from_memory(channel *ch, method_call *call) {
     slf_blit blit = {.filter = twod_read_set_pixels_from_memory_sample_mode(
                                    REG(twod, TWOD_SET_PIXELS_FROM_MEMORY_SAMPLE_MODE))
                                    .is_bilinear};
-    TRY(describe_surface(ch, twod, SOURCE_DISTANCE, &blit.from));
-    TRY(describe_surface(ch, twod, 0, &blit.to));
-    place_axis(twod, 0, blit.to.width, &blit.area.x, &blit.area.width, &blit.x, &blit.x_step);
-    place_axis(twod, 1, blit.to.height, &blit.area.y, &blit.area.height, &blit.y, &blit.y_step);
-    if (!blit.area.width || !blit.area.height)
+    TRY(slf_gm_describe_surface(ch, twod, SOURCE_SURFACE, &blit.from));
+    TRY(slf_gm_describe_surface(ch, twod, TARGET_SURFACE, &blit.to));
+    blit.area = slf_gm_clip_to_target(twod, &blit.to,
+                                      (int32_t)REG(twod, TWOD_SET_PIXELS_FROM_MEMORY_DST_X0),
+                                      (int32_t)REG(twod, TWOD_SET_PIXELS_FROM_MEMORY_DST_Y0),
+                                      REG(twod, TWOD_SET_PIXELS_FROM_MEMORY_DST_WIDTH),
+                                      REG(twod, TWOD_SET_PIXELS_FROM_MEMORY_DST_HEIGHT));
+    if (!blit.area.width)
         return SLF_OK;
+    place_source(twod, 0, blit.area.x, &blit.x, &blit.x_step);
+    place_source(twod, 1, blit.area.y, &blit.y, &blit.y_step);
 
     slf_blit_effect effect = no_effect;
     TRY(describe_effect(ch, twod, &blit, &effect));
@@ -176,32 +132,11 @@ static slf_status blit_from_memory(channel *ch, method_call *call) {
         memcmp(effect.swizzle, no_effect.swizzle, sizeof effect.swizzle) != 0)
         blit.effect = &effect;
 
-    uint32_t slice = blit.to.tiling == SLF_TILING_PITCH ? 0 : REG(twod, TWOD_SET_DST_LAYER);
     if (is_plain_copy(&blit))
-        return emit_copy(ch, &blit, slice);
-    choose_slice(&blit.to, slice);
+        return slf_gm_copy_to_target(ch, twod, blit.area,
+                                     &(slf_image_copy){blit.from, blit.to,
+                                                       .from_x = (uint32_t)blit.x,
+                                                       .from_y = (uint32_t)blit.y});
+    choose_slice(&blit.to, target_slice(twod));
     return emit(ch, (slf_event){SLF_EVENT_BLIT, .blit = &blit});
 }
-
-static slf_status refuse_drawing(channel *ch, method_call *call) {
-    uint32_t element;
-    return REFUSE(ch, SLF_ERROR_UNSUPPORTED, "the 2D engine's %s is not implemented",
-                  slf_twod_register_name(call->method, &element));
-}
-
-static void power_on(channel *ch) {
-    preset(&ch->engines[ENGINE_TWOD], TWOD_SET_OPERATION, TWOD_OPERATION_SRCCOPY);
-}
-
-static const method_rule rules[] = {
-    ACTS(TWOD_PIXELS_FROM_MEMORY_SRC_Y0_INT, blit_from_memory, 0),
-    ACTS(TWOD_NOTIFY, slf_gm_notify, 0),
-    ACTS(TWOD_SET_RENDER_ENABLE_C, slf_gm_test_render_condition, 0),
-    ACTS(TWOD_PIXELS_FROM_CPU_DATA, refuse_drawing, 0),
-    ACTS(TWOD_RENDER_SOLID_PRIM_POINT_X_Y, refuse_drawing, 0),
-    EACH_ACTS(TWOD_RENDER_SOLID_PRIM_POINT_Y, refuse_drawing, 0),
-    EACH_ACTS(TWOD_CALL_MME_MACRO, refuse_drawing, 0),
-    END_OF_RULES,
-};
-
-const engine_class slf_gm_twod_class = {0x902d, slf_twod_register_name, {rules}, power_on};
