@@ -117,9 +117,19 @@ static inline bool gpu_tracks(const slf_gpu *gpu) {
     return gpu->parameters.flags & SLF_GPU_TRACKING;
 }
 
+slf_status slf_refuse_work(slf_gpu *gpu, slf_error *error);
+
 // For work that is small, or that cannot be refused where it is done.
 static inline void gpu_owe(slf_gpu *gpu, uint64_t work) {
     gpu->run.work_left -= (int64_t)work;
+}
+
+// slf_gpu_spend(), with no call unless it fails.
+static inline slf_status gpu_spend(slf_gpu *gpu, uint64_t work, slf_error *error) {
+    if (UNLIKELY(gpu->run.work_left < 0 || work > (uint64_t)gpu->run.work_left))
+        return slf_refuse_work(gpu, error);
+    gpu_owe(gpu, work);
+    return SLF_OK;
 }
 
 static inline void gpu_observe(slf_gpu *gpu, slf_event event) {
@@ -181,12 +191,8 @@ void slf_release_queue(slf_gpu *gpu);
 
 // ---- The rest
 
-// Hands an event to the back end.
-slf_status slf_execute(slf_gpu *gpu, slf_event event, slf_error *error);
-
-// The same, but what the host cannot do costs only that event. `performed` may be NULL.
-slf_status slf_execute_or_skip(slf_gpu *gpu, slf_event event, uint64_t *performed,
-                               slf_error *error);
+// Asks the back end for a counter. One that the host lacks is reported, and left as it is.
+slf_status slf_read_counter(slf_gpu *gpu, const slf_count *count, slf_error *error);
 
 // Fills memory with copies of a pattern, the last perhaps cut short.
 void slf_repeat(uint8_t *to, size_t size, const uint8_t *pattern, size_t pattern_size);

@@ -43,8 +43,7 @@ static slf_status defer(slf_gpu *gpu, deferred what, slf_error *error) {
 // since the guest waits for its report.
 static slf_status count_into_last(slf_gpu *gpu, slf_count count, slf_error *error) {
     count.value = &gpu->queue.last->count;
-    slf_event event = {SLF_EVENT_COUNT, .count = &count};
-    return slf_execute_or_skip(gpu, event, NULL, error);
+    return slf_read_counter(gpu, &count, error);
 }
 
 static slf_status check_counter(uint32_t counter, uint32_t index, slf_error *error) {

@@ -36,6 +36,10 @@ void slf_gpu_set_limits(slf_gpu *gpu, slf_limits limits);
 // left, which a loop must do if it neither makes events nor fetches commands.
 slf_status slf_gpu_spend(slf_gpu *gpu, uint64_t work, slf_error *error);
 
+// Counts a call to the translator that began at this slf_clock_nanoseconds(). A few bytes can stand
+// for a huge program, so only its time tells what it cost.
+void slf_gpu_owe_time_since(slf_gpu *gpu, uint64_t start);
+
 typedef struct slf_processor {
     void *self;
     // Reads commands from where it stopped, taking one from the budget for each word or macro step.

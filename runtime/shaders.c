@@ -34,21 +34,13 @@ static uint64_t code_size(const slf_program *program) {
     return program->code.size + program->companion.size + program->constants.size;
 }
 
-// A few bytes can stand for a huge program, so the translator's time is what counts. One call counts
-// for only so much, since the host may have slept through it.
-static void owe_time_since(slf_gpu *gpu, uint64_t start) {
-    enum { MOST_NANOSECONDS = 1 << 27 };
-    uint64_t nanoseconds = slf_clock_nanoseconds() - start;
-    gpu_owe(gpu, MIN(nanoseconds, MOST_NANOSECONDS));
-}
-
 slf_status slf_gpu_measure_program(slf_gpu *gpu, slf_program *program, bool *measured,
                                    slf_error *error) {
     slf_identity identity;
     TRY(slf_gpu_spend(gpu, code_size(program), error));
     uint64_t start = slf_clock_nanoseconds();
     slf_status status = slf_identify(gpu->translator, program, &identity, NULL);
-    owe_time_since(gpu, start);
+    slf_gpu_owe_time_since(gpu, start);
     *measured = status == SLF_OK;
     if (*measured)
         program->code.size = identity.code_size;
@@ -180,7 +172,7 @@ static NEVER_INLINE slf_status ask_cache(slf_gpu *gpu, slf_guest_program *progra
     gpu->stats.shader_lookups++;
     if (slf_cache_count(cache).translations != translations_before) {
         gpu->stats.translations++;
-        owe_time_since(gpu, start);
+        slf_gpu_owe_time_since(gpu, start);
     }
     if (status == SLF_OK && add_variant(gpu, program, *shader, error) == SLF_OK)
         return SLF_OK;

@@ -12,7 +12,7 @@ typedef struct stored_block {
     slf_block_header header; // The state follows.
 } stored_block;
 
-static NEVER_INLINE void recycle(slf_gpu *gpu) {
+static void recycle(slf_gpu *gpu) {
     snapshot_store *store = &gpu->snapshots;
     if (gpu->backend.release)
         gpu->backend.release(gpu->backend.self);
@@ -30,21 +30,33 @@ static NEVER_INLINE void recycle(slf_gpu *gpu) {
     store->age.blocks++;
 }
 
-slf_loss slf_gpu_begin_snapshot(slf_gpu *gpu, slf_snapshot_age *age) {
+static bool is_full(const snapshot_store *store) {
+    return store->data_bytes >= DATA_BYTES_TO_RECYCLE ||
+           store->block_bytes >= BLOCK_BYTES_TO_RECYCLE;
+}
+
+static NEVER_INLINE slf_loss find_loss(slf_gpu *gpu, slf_snapshot_age *age) {
     snapshot_store *store = &gpu->snapshots;
-    gpu_owe(gpu, WORK_OF_SNAPSHOT);
-    if (UNLIKELY(store->data_bytes >= DATA_BYTES_TO_RECYCLE ||
-                 store->block_bytes >= BLOCK_BYTES_TO_RECYCLE))
+    if (is_full(store))
         recycle(gpu);
     slf_loss loss = age->blocks != store->age.blocks ? LOST_EVERYTHING
                     : age->data != store->age.data   ? LOST_DATA
                                                      : LOST_NOTHING;
     *age = store->age;
-    if (UNLIKELY(gpu->parameters.flags & SLF_GPU_FORCE_DIRTY)) {
+    if (gpu->parameters.flags & SLF_GPU_FORCE_DIRTY) {
         store->changed = SLF_CHANGED_ALL;
         return LOST_EVERYTHING;
     }
     return loss;
+}
+
+// Blocks are never lost without the data.
+slf_loss slf_gpu_begin_snapshot(slf_gpu *gpu, slf_snapshot_age *age) {
+    gpu_owe(gpu, WORK_OF_SNAPSHOT);
+    if (UNLIKELY(is_full(&gpu->snapshots) || age->data != gpu->snapshots.age.data ||
+                 gpu->parameters.flags & SLF_GPU_FORCE_DIRTY))
+        return find_loss(gpu, age);
+    return LOST_NOTHING;
 }
 
 void *slf_take_lasting(slf_gpu *gpu, size_t size) {

@@ -7,15 +7,21 @@ void slf_gpu_set_limits(slf_gpu *gpu, slf_limits limits) {
     gpu->run.limits = limits;
 }
 
-slf_status slf_gpu_spend(slf_gpu *gpu, uint64_t work, slf_error *error) {
-    runner *run = &gpu->run;
-    if (run->work_left >= 0 && work <= (uint64_t)run->work_left) {
-        run->work_left -= (int64_t)work;
-        return SLF_OK;
-    }
-    run->work_left = -1;
+slf_status slf_refuse_work(slf_gpu *gpu, slf_error *error) {
+    gpu->run.work_left = -1;
     return slf_fail(error, SLF_ERROR_LIMIT, "the stream asks for over %u GiB of work at once",
-                    (unsigned)(run->limits.work >> 30));
+                    (unsigned)(gpu->run.limits.work >> 30));
+}
+
+slf_status slf_gpu_spend(slf_gpu *gpu, uint64_t work, slf_error *error) {
+    return gpu_spend(gpu, work, error);
+}
+
+void slf_gpu_owe_time_since(slf_gpu *gpu, uint64_t start) {
+    // The host may have slept through the call.
+    enum { MOST_NANOSECONDS = 1 << 27 };
+    uint64_t nanoseconds = slf_clock_nanoseconds() - start;
+    gpu_owe(gpu, MIN(nanoseconds, MOST_NANOSECONDS));
 }
 
 // A product, or else any number that is too much to spend.

@@ -1,4 +1,5 @@
 // Brings what the host's GPU wrote in mirrors back to guest memory: in order, and only those bytes.
+#include "runtime/merge.h"
 #include "runtime/mirror.h"
 
 static slf_status keep_base(mirror *subject, slf_error *error) {
@@ -153,51 +154,7 @@ size_t slf_find_missed_writes(slf_mirror *shown, slf_mirror **mirrors, size_t ca
 
 // ---- Landing
 
-enum { MERGE_BLOCK = 64, MERGE_WORD = 4, LANDED_AT_ONCE = 1 << STRETCH_BITS };
-
-static bool every_word_differs(const uint8_t *after, const uint8_t *before) {
-    uint32_t equal_words = 0;
-    for (size_t at = 0; at < MERGE_BLOCK; at += MERGE_WORD)
-        equal_words |= load_le32(after + at) == load_le32(before + at);
-    return !equal_words;
-}
-
-static void merge_bytes(uint8_t *to, const uint8_t *after, const uint8_t *before, size_t size) {
-    for (size_t at = 0; at < size; at++)
-        if (after[at] != before[at])
-            to[at] = after[at];
-}
-
-static void merge_words(uint8_t *to, const uint8_t *after, const uint8_t *before) {
-    for (size_t at = 0; at < MERGE_BLOCK; at += MERGE_WORD) {
-        uint32_t old = load_le32(before + at);
-        if (load_le32(after + at) == old)
-            continue;
-        if (load_le32(to + at) == old)
-            store_le32(to + at, load_le32(after + at));
-        else
-            merge_bytes(to + at, after + at, before + at, MERGE_WORD);
-    }
-}
-
-// Changes `to` wherever `after` differs from `before`. No other 32-bit word is even stored to,
-// because the guest's CPU may be writing it at this moment. False if nothing differs.
-static bool merge(uint8_t *to, const uint8_t *after, const uint8_t *before, size_t size) {
-    size_t at = 0;
-    if (memcmp(after, before, size) == 0)
-        return false;
-    for (; size - at >= MERGE_BLOCK; at += MERGE_BLOCK) {
-        if (memcmp(after + at, before + at, MERGE_BLOCK) == 0)
-            continue;
-        if (every_word_differs(after + at, before + at) &&
-            memcmp(to + at, before + at, MERGE_BLOCK) == 0)
-            memcpy(to + at, after + at, MERGE_BLOCK);
-        else
-            merge_words(to + at, after + at, before + at);
-    }
-    merge_bytes(to + at, after + at, before + at, size - at);
-    return true;
-}
+enum { LANDED_AT_ONCE = 1 << STRETCH_BITS };
 
 uint8_t *slf_mirror_begin_landing(slf_mirror *shown, uint64_t offset, uint64_t size) {
     mirror *subject = mirror_of(shown);
@@ -218,11 +175,11 @@ static void undo_where_cpu_wrote(mirror *subject, uint8_t *after) {
 
 // Mirrors that land later must measure their changes against guest memory as it is by then.
 static void land_span(mirror *subject, host_span span, const uint8_t *after, uint8_t *before) {
-    if (!merge(span.bytes, after, before, (size_t)span.size))
+    if (!slf_merge(span.bytes, after, before, (size_t)span.size))
         return;
     for (overlap_walk walk = walk_overlaps(subject->gpu, span); next_overlap(&walk);)
         if (walk.found != subject && mirror_is_unlanded(walk.found))
-            merge(walk.found->base + walk.shared.begin, after + walk.span_offset,
+            slf_merge(walk.found->base + walk.shared.begin, after + walk.span_offset,
                   before + walk.span_offset, (size_t)(walk.shared.end - walk.shared.begin));
     memcpy(before, after, (size_t)span.size);
 }

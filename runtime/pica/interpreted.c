@@ -1,5 +1,6 @@
 // Runs a draw's vertex and geometry programs on the CPU, where the host cannot run the second.
 #include "base/hash.h"
+#include "base/thread.h"
 #include "runtime/pica/pica.h"
 
 #include <shadelift/interpreter.h>
@@ -8,7 +9,9 @@ enum {
     KEPT_INTERPRETERS = 16,
     BATCH_SIZE = 128,           // Vertices that are shaded at once.
     MOST_INTERPRETED = 1 << 18, // Vertices of a draw, both in and out.
+    MOST_STEPS = 1 << 24,       // Of the interpreter, in one call to it.
     WORK_OF_VERTEX = 2048,
+    WORK_OF_STEP = 64,
     VECTOR_WORDS = 4,
     MOST_PORTS = BANK_SIZE + 1 // With the primitive's number.
 };
@@ -63,8 +66,12 @@ static slf_status find_interpreter(slf_pica *pica, uint32_t unit, uint32_t raw_o
                            {.flags = slf_gpu_parameters_of(pica->gpu)->shader_options}};
     if (!raw_outputs)
         return slf_fail(error, SLF_ERROR_MALFORMED, "a program has no outputs switched on");
-    if (!own->identity.code_size)
-        TRY(slf_identify(translator, &request.program, &own->identity, error));
+    if (!own->identity.code_size) {
+        uint64_t start = slf_clock_nanoseconds();
+        slf_status status = slf_identify(translator, &request.program, &own->identity, error);
+        slf_gpu_owe_time_since(pica->gpu, start);
+        TRY(status);
+    }
 
     struct kept_interpreter *kept = state->kept[unit];
     for (uint32_t i = 0; i < KEPT_INTERPRETERS; i++) {
@@ -72,7 +79,10 @@ static slf_status find_interpreter(slf_pica *pica, uint32_t unit, uint32_t raw_o
         if (kept[i].raw_outputs == raw_outputs && hashes_equal(kept[i].id, own->identity.id))
             return SLF_OK;
     }
-    TRY(slf_interpreter_create(pica->allocator, translator, &request, found, error));
+    uint64_t start = slf_clock_nanoseconds();
+    slf_status status = slf_interpreter_create(pica->allocator, translator, &request, found, error);
+    slf_gpu_owe_time_since(pica->gpu, start);
+    TRY(status);
     kept += state->made[unit]++ % KEPT_INTERPRETERS;
     slf_interpreter_destroy(kept->interpreter);
     *kept = (struct kept_interpreter){own->identity.id, raw_outputs, *found};
@@ -109,6 +119,19 @@ static slf_status connect(slf_pica *pica, uint32_t unit, uint32_t raw_outputs, v
     return SLF_OK;
 }
 
+static slf_status run_and_pay(slf_pica *pica, const connected *program, slf_invocations run,
+                              slf_error *error) {
+    uint64_t steps = 0;
+    run.inputs = program->inputs;
+    run.outputs = program->outputs;
+    run.buffers = program->buffers;
+    run.step_limit = MOST_STEPS;
+    run.steps = &steps;
+    slf_status status = slf_interpreter_run(program->interpreter, &run, error);
+    TRY(slf_gpu_spend(pica->gpu, steps * WORK_OF_STEP, error));
+    return status;
+}
+
 // ---- The geometry unit
 
 static void keep_vertex(void *user, uint32_t invocation, uint32_t stream) {
@@ -129,11 +152,10 @@ static void keep_vertex(void *user, uint32_t invocation, uint32_t stream) {
 
 static slf_status invoke_geometry(slf_pica *pica, const connected *program, slf_error *error) {
     pica_interpreters *state = pica->interpreters;
-    slf_invocations run = {program->inputs,       program->outputs,           program->buffers,
-                           .invocation_count = 1, .emit_vertex = keep_vertex, .user = pica};
+    slf_invocations run = {.invocation_count = 1, .emit_vertex = keep_vertex, .user = pica};
     state->arrived_count = state->variable_count = 0;
     slf_pica_current_uniforms(pica, GEOMETRY_UNIT);
-    TRY(slf_interpreter_run(program->interpreter, &run, error));
+    TRY(run_and_pay(pica, program, run, error));
     slf_pica_note_geometry_run(pica);
     if (state->emit_status == SLF_ERROR_LIMIT)
         return slf_fail(error, SLF_ERROR_LIMIT, "a draw emits more than %d vertices",
@@ -237,9 +259,7 @@ static slf_status run_batch(slf_pica *pica, const pipeline *line, const uint32_t
     pica_interpreters *state = pica->interpreters;
     for (uint32_t i = 0; i < count; i++)
         TRY(fetch_vertex(pica, &line->feed, indices[i], state->shader_inputs[i], error));
-    slf_invocations run = {line->vertex.inputs, line->vertex.outputs, line->vertex.buffers,
-                           .invocation_count = count};
-    TRY(slf_interpreter_run(line->vertex.interpreter, &run, error));
+    TRY(run_and_pay(pica, &line->vertex, (slf_invocations){.invocation_count = count}, error));
     for (uint32_t i = 0; i < count; i++)
         if (takers[line->mode](pica, state->shaded[i], pica_vertex_size(pica->registers)))
             TRY(invoke_geometry(pica, &line->geometry, error));

@@ -25,7 +25,11 @@ static uint32_t register_step(uint32_t header) {
 
 // The header has a bit for each byte of the register that is written.
 static uint32_t written_bits(uint32_t header) {
-    return (bit_field(header, 16, 4) * 0x00204081 & 0x01010101) * UINT8_MAX;
+    static const uint32_t masks[] = {0x00000000, 0x000000ff, 0x0000ff00, 0x0000ffff,
+                                     0x00ff0000, 0x00ff00ff, 0x00ffff00, 0x00ffffff,
+                                     0xff000000, 0xff0000ff, 0xff00ff00, 0xff00ffff,
+                                     0xffff0000, 0xffff00ff, 0xffffff00, 0xffffffff};
+    return masks[bit_field(header, 16, 4)];
 }
 
 static uint32_t command_size(uint32_t header) {
@@ -101,7 +105,7 @@ static list_flow flow_after(slf_status status) {
     return status == SLF_OK ? FLOW_ON : FLOW_FAILED;
 }
 
-static list_flow act(slf_pica *pica, uint32_t offset, uint32_t value, slf_error *error) {
+ALWAYS_INLINE list_flow act(slf_pica *pica, uint32_t offset, uint32_t value, slf_error *error) {
     pica_action action = pica->effects[offset].action;
     switch (action) {
     case ACTION_UNKNOWN: slf_gpu_count_unknown_method(pica->gpu, 0, offset); return FLOW_ON;
@@ -112,42 +116,28 @@ static list_flow act(slf_pica *pica, uint32_t offset, uint32_t value, slf_error 
     case ACTION_DRAW:
         return flow_after(
             slf_pica_draw(pica, offset == PICA_DRAW_ARRAYS ? FROM_ARRAYS : FROM_ELEMENTS, error));
+    case ACTION_FLOAT_INDEX: pica->units[unit_at(offset)].port.count = 0; return FLOW_ON;
     case ACTION_ATTRIBUTE: return flow_after(slf_pica_upload_attribute(pica, value, error));
     default: slf_pica_upload(pica, offset, action, value); return FLOW_ON;
     }
 }
 
-// Returns what that dirties.
-static uint32_t store(slf_pica *pica, uint32_t offset, uint32_t value, uint32_t bits) {
+static void store(slf_pica *pica, uint32_t offset, uint32_t value, uint32_t bits) {
     uint32_t change = (pica->registers[offset] ^ value) & bits;
-    pica->registers[offset] ^= change;
-    return change ? pica->effects[offset].dirty : 0;
+    if (change) {
+        pica->registers[offset] ^= change;
+        pica->dirty |= pica->effects[offset].dirty;
+    }
 }
 
 ALWAYS_INLINE list_flow write_plainly(slf_pica *pica, uint32_t offset, uint32_t value,
                                       uint32_t bits, slf_error *error) {
-    pica->dirty |= store(pica, offset, value, bits);
+    store(pica, offset, value, bits);
     return pica->effects[offset].action ? act(pica, offset, value, error) : FLOW_ON;
 }
 
 static bool needs_every_write(const slf_pica *pica) {
     return pica->immediate.are_due || pica->observes_methods;
-}
-
-// Most of a list is single writes that start nothing. Performs those at `start`, and
-// returns their size.
-static size_t store_settings(slf_pica *pica, const uint8_t *start, size_t size) {
-    const uint32_t register_and_count = 0x0ff0ffff;
-    uint32_t dirty = 0;
-    size_t done = 0;
-    for (; done + PAIR <= size; done += PAIR) {
-        uint32_t header = load_le32(start + done + WORD), offset = header & register_and_count;
-        if (offset >= SLF_PICA_REGISTER_COUNT || pica->effects[offset].action)
-            break;
-        dirty |= store(pica, offset, load_le32(start + done), written_bits(header));
-    }
-    pica->dirty |= dirty;
-    return done;
 }
 
 static list_flow write_register(slf_pica *pica, uint32_t offset, uint32_t value, uint32_t bits,
@@ -177,23 +167,49 @@ static NEVER_INLINE list_flow perform_in_full(slf_pica *pica, command c, slf_err
 
 ALWAYS_INLINE list_flow perform(slf_pica *pica, command c, slf_error *error) {
     uint32_t offset = first_register(c.header), later = later_value_count(c.header);
-    if (UNLIKELY(offset >= SLF_PICA_REGISTER_COUNT || needs_every_write(pica)))
+    if (UNLIKELY(offset >= SLF_PICA_REGISTER_COUNT))
         return perform_in_full(pica, c, error);
     if (!later)
         return write_plainly(pica, offset, value_of(c, 0), written_bits(c.header), error);
     if (pica->effects[offset].action != ACTION_FLOAT || register_step(c.header))
         return perform_in_full(pica, c, error);
-    slf_pica_upload_floats(pica, offset, value_of(c, 0),
-                           (slf_bytes){c.bytes + PAIR, (size_t)later * WORD});
+    slf_pica_upload_floats(pica, offset, c.bytes, later + 1);
     pica->registers[offset] =
         merged(pica->registers[offset], value_of(c, later), written_bits(c.header));
     return FLOW_ON;
 }
 
-static slf_run_state fault_at(slf_run *run, slf_address position, const command *c) {
+// Performs the commands that lie whole before `end`, until one needs care or does not flow on.
+// Returns the place after the last, or that of one which failed.
+static NEVER_INLINE const uint8_t *perform_many(slf_pica *pica, const uint8_t *at, const uint8_t *end,
+                                   list_flow *flow, slf_error *error) {
+    const uint32_t register_and_count = 0x0ff0ffff;
+    for (const uint8_t *last = end - PAIR; at <= last;) {
+        uint32_t header = load_le32(at + WORD), offset = header & register_and_count;
+        // Most of a list is single writes that start nothing.
+        if (offset < SLF_PICA_REGISTER_COUNT && !pica->effects[offset].action) {
+            store(pica, offset, load_le32(at), written_bits(header));
+            at += PAIR;
+            continue;
+        }
+        command c = {at, header, command_size(header)};
+        if (c.size > (size_t)(end - at))
+            break;
+        list_flow after = perform(pica, c, error);
+        if (UNLIKELY(after != FLOW_ON || pica->immediate.are_due)) {
+            *flow = after;
+            return after == FLOW_FAILED ? at : at + c.size;
+        }
+        at += c.size;
+    }
+    return at;
+}
+
+// `bytes` is the command at fault, or NULL if it cannot be read.
+static slf_run_state fault_at(slf_run *run, slf_address position, const uint8_t *bytes) {
+    uint32_t words[2] = {bytes ? load_le32(bytes) : 0, bytes ? load_le32(bytes + WORD) : 0};
     run->position = position;
-    uint32_t words[2] = {c->bytes ? value_of(*c, 0) : 0, c->header};
-    slf_error_locate(&run->fault, slf_address_offset(position), words, c->bytes ? 2 : 0);
+    slf_error_locate(&run->fault, slf_address_offset(position), words, bytes ? 2 : 0);
     return SLF_RUN_FAULT;
 }
 
@@ -202,31 +218,33 @@ slf_run_state slf_pica_run_list(slf_pica *pica, uint64_t *budget, slf_run *run) 
     list_cursor list = {pica->list.at, .end = pica->list.end};
     list_flow flow = FLOW_ON;
     int64_t left = (int64_t)MIN(*budget, INT64_MAX / WORD), allowed = left;
-    command c = {0};
     while (list.at < list.end && left > 0 && flow < FLOW_FINALIZED) {
+        command c;
         if (fetch(pica->gpu, &list, spare, &c, &run->fault) != SLF_OK) {
-            c.bytes = NULL;
+            list.span.data = NULL;
             flow = FLOW_FAILED;
             break;
         }
-        left -= c.size / WORD;
-        flow = perform(pica, c, &run->fault);
-        if (UNLIKELY(flow == FLOW_JUMPED))
-            list = pica->list;
-        else if (flow != FLOW_FAILED)
-            step_over(&list, c.size);
-        if (flow == FLOW_ON && left > 0 && !needs_every_write(pica)) {
-            size_t size =
-                store_settings(pica, list.span.data, MIN(list.span.size, (uint64_t)left * WORD));
-            step_over(&list, size);
-            left -= (int64_t)(size / WORD);
+        size_t size = MAX(c.size, (size_t)MIN(list.span.size, (uint64_t)left * WORD));
+        flow = FLOW_ON;
+        if (needs_every_write(pica)) {
+            flow = perform_in_full(pica, c, &run->fault);
+            size = flow == FLOW_FAILED ? 0 : c.size;
+        } else {
+            size = (size_t)(perform_many(pica, c.bytes, c.bytes + size, &flow, &run->fault) -
+                            c.bytes);
         }
+        left -= (int64_t)(size / WORD);
+        if (flow == FLOW_JUMPED)
+            list = pica->list;
+        else
+            step_over(&list, size);
     }
     *budget -= (uint64_t)(allowed - MAX(left, 0));
     pica->list = list;
     run->position = list.at;
     if (flow == FLOW_FAILED)
-        return fault_at(run, list.at, &c);
+        return fault_at(run, list.at, list.span.data);
     if (flow != FLOW_FINALIZED && list.at < list.end)
         return SLF_RUN_OUT_OF_BUDGET;
 

@@ -170,6 +170,11 @@ static inline slf_address virtual_address(uint32_t address) {
     return slf_address_in(SLF_SPACE_PICA_VIRTUAL, address);
 }
 
+// The shader unit that a register belongs to.
+static inline uint32_t unit_at(uint32_t offset) {
+    return offset >= PICA_UNIT_BOOLEANS + PICA_UNIT_BOOLEANS_STRIDE ? VERTEX_UNIT : GEOMETRY_UNIT;
+}
+
 static inline uint32_t attribute_base(const slf_pica *pica) {
     return pica_read_attribute_base(pica->registers[PICA_ATTRIBUTE_BASE]).address;
 }
@@ -193,7 +198,8 @@ slf_status slf_pica_check_list(slf_pica *pica, slf_range range, slf_error *error
 
 // ---- ports.c: the registers through which data is uploaded
 
-void slf_pica_upload_floats(slf_pica *pica, uint32_t offset, uint32_t word, slf_bytes more);
+// `command` is the first of `count` words, a header, and the others.
+void slf_pica_upload_floats(slf_pica *pica, uint32_t offset, const uint8_t *command, uint32_t count);
 void slf_pica_upload(slf_pica *pica, uint32_t offset, pica_action action, uint32_t word);
 slf_status slf_pica_upload_attribute(slf_pica *pica, uint32_t word, slf_error *error);
 

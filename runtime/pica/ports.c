@@ -4,10 +4,6 @@
 
 enum { IMMEDIATE_INDEX = 15, MOST_IMMEDIATE_ATTRIBUTES = 1 << 16 };
 
-static uint32_t unit_at(uint32_t offset) {
-    return offset >= PICA_UNIT_BOOLEANS + PICA_UNIT_BOOLEANS_STRIDE ? VERTEX_UNIT : GEOMETRY_UNIT;
-}
-
 static uint32_t *unit_register(slf_pica *pica, uint32_t unit, uint32_t offset) {
     return &pica->registers[offset + unit * PICA_UNIT_BOOLEANS_STRIDE];
 }
@@ -39,34 +35,61 @@ static vector unpack_float24(const uint32_t words[3]) {
                      slf_pica_float24(words[0] >> 8)}};
 }
 
-static vector unpack_float32(const uint32_t words[4]) {
-    return (vector){{float_from_bits(words[3]), float_from_bits(words[2]),
-                     float_from_bits(words[1]), float_from_bits(words[0])}};
+static vector unpack_float32(const void *words) {
+    uint64_t halves[2] = {load_le64((const uint8_t *)words + 8), load_le64(words)};
+    vector value;
+    halves[0] = halves[0] << 32 | halves[0] >> 32;
+    halves[1] = halves[1] << 32 | halves[1] >> 32;
+    memcpy(&value, halves, sizeof value);
+    return value;
 }
 
-void slf_pica_upload_floats(slf_pica *pica, uint32_t offset, uint32_t word, slf_bytes more) {
-    uint32_t unit = unit_at(offset), first = first_receiver(pica, unit);
-    uint32_t *setting = unit_register(pica, unit, PICA_UNIT_FLOAT_INDEX);
-    pica_unit_float_index_fields to = pica_read_unit_float_index(*setting);
-    vector_port *port = &pica->units[unit].port;
+// The float uniforms that an upload goes to: those of one unit, and of both if they share them.
+typedef struct float_receivers {
+    float (*own)[4], (*shared)[4];
+} float_receivers;
 
-    // What earlier commands left unfinished comes first.
-    uint32_t words[2 * COUNT_OF(port->words) + MOST_COMMAND_VALUES], *next = words;
-    memcpy(words, port->words, sizeof port->words);
-    words[port->count] = word;
-    memcpy(words + port->count + 1, more.data, more.size);
-    size_t left = port->count + 1 + more.size / sizeof word, step = to.single_precision ? 4 : 3;
+static void store_floats(float_receivers to, uint32_t index, vector value) {
+    memcpy(to.own[index], &value, sizeof value);
+    memcpy(to.shared[index], &value, sizeof value);
+}
 
-    uint32_t index = to.index;
-    for (; left >= step && index < SLF_PICA_FLOAT_COUNT; left -= step, next += step, index++) {
-        vector value = to.single_precision ? unpack_float32(next) : unpack_float24(next);
-        memcpy(pica->units[first].uniforms.floats[index], &value, sizeof value);
-        memcpy(pica->units[unit].uniforms.floats[index], &value, sizeof value);
+// Takes words in any number and either format. Returns how many vectors they finished.
+static NEVER_INLINE uint32_t gather_floats(vector_port *port, float_receivers to, uint32_t setting,
+                                           const uint8_t *command, uint32_t count) {
+    pica_unit_float_index_fields first = pica_read_unit_float_index(setting);
+    uint32_t index = first.index, step = first.single_precision ? 4 : 3;
+    for (size_t i = 0; i < count && index < SLF_PICA_FLOAT_COUNT; i++) {
+        port->words[port->count++] = load_le32(command + (i ? i + 1 : 0) * sizeof *port->words);
+        if (port->count < step)
+            continue;
+        port->count = 0;
+        store_floats(to, index++,
+                     first.single_precision ? unpack_float32(port->words)
+                                            : unpack_float24(port->words));
     }
-    memcpy(port->words, next, sizeof port->words);
-    port->count = index < SLF_PICA_FLOAT_COUNT ? (uint32_t)left : 0;
-    *setting += index - to.index;
-    pica->dirty |= (uint32_t)DIRTY_UNIFORMS << first | (uint32_t)DIRTY_UNIFORMS << unit;
+    return index - first.index;
+}
+
+void slf_pica_upload_floats(slf_pica *pica, uint32_t offset, const uint8_t *command,
+                            uint32_t count) {
+    uint32_t unit = unit_at(offset), sharer = first_receiver(pica, unit);
+    uint32_t *setting = unit_register(pica, unit, PICA_UNIT_FLOAT_INDEX);
+    pica_unit_float_index_fields first = pica_read_unit_float_index(*setting);
+    float_receivers to = {pica->units[unit].uniforms.floats, pica->units[sharer].uniforms.floats};
+    vector_port *port = &pica->units[unit].port;
+    pica->dirty |= (uint32_t)DIRTY_UNIFORMS << sharer | (uint32_t)DIRTY_UNIFORMS << unit;
+    if (port->count || !first.single_precision || count % 4 ||
+        first.index + count / 4 > SLF_PICA_FLOAT_COUNT) {
+        *setting += gather_floats(port, to, *setting, command, count);
+        return;
+    }
+    // Whole vectors are read where they lie, with the header standing in for the first word.
+    *setting += count / 4;
+    for (size_t i = 0; i < count / 4; i++)
+        store_floats(to, first.index + (uint32_t)i,
+                     unpack_float32(command + sizeof count + i * sizeof(vector)));
+    to.own[first.index][3] = to.shared[first.index][3] = float_from_bits(load_le32(command));
 }
 
 static void upload_code(slf_pica *pica, uint32_t unit, uint32_t word) {
@@ -126,9 +149,8 @@ static void upload_procedural_entry(slf_pica *pica, uint32_t word) {
 void slf_pica_upload(slf_pica *pica, uint32_t offset, pica_action action, uint32_t word) {
     uint32_t *fog = pica->fog_table.entries;
     switch (action) {
-    case ACTION_FLOAT_INDEX: pica->units[unit_at(offset)].port.count = 0; break;
     case ACTION_FLOAT:
-        slf_pica_upload_floats(pica, offset, word, (slf_bytes){(const uint8_t *)&word, 0});
+        slf_pica_upload_floats(pica, offset, (const uint8_t *)&word, 1);
         break;
     case ACTION_CODE: upload_code(pica, unit_at(offset), word); break;
     case ACTION_DESCRIPTOR: upload_descriptor(pica, unit_at(offset), word); break;

@@ -124,7 +124,7 @@ static slf_status select_own(slf_pica *pica, uint32_t which, uint32_t raw_output
 // Leaves the geometry shader in the draw if the host can run it.
 static slf_status find_route(slf_pica *pica, bool host_has_geometry, slf_error *error) {
     const slf_shader **geometry = &pica->draw.stages[SLF_STAGE_GEOMETRY].shader;
-    *geometry = NULL;
+    pica->draw.stages[SLF_STAGE_GEOMETRY] = (slf_stage_state){0};
     pica->route = pica->used_geometry ? ROUTE_INTERPRETED : ROUTE_VERTEX_ONLY;
     if (!pica->used_geometry || !host_has_geometry || !slf_pica_geometry_vertices(pica->registers))
         return SLF_OK;
@@ -179,7 +179,7 @@ const slf_pica_uniforms *slf_pica_current_uniforms(slf_pica *pica, uint32_t unit
 }
 
 // The uniforms are all that either stage can have bound.
-static slf_status bind_uniforms(slf_pica *pica, uint32_t unit, slf_stage_state *stage,
+ALWAYS_INLINE slf_status bind_uniforms(slf_pica *pica, uint32_t unit, slf_stage_state *stage,
                                 slf_error *error) {
     if (!stage->shader || !stage->shader->translation.reflection.resource_count) {
         stage->bindings = NULL;
@@ -200,7 +200,7 @@ slf_status slf_pica_update_uniforms(slf_pica *pica, slf_error *error) {
     slf_stage_state *stages = pica->draw.stages;
     if (pica->dirty & DIRTY_UNIFORMS << VERTEX_UNIT)
         TRY(bind_uniforms(pica, VERTEX_UNIT, &stages[SLF_STAGE_VERTEX], error));
-    if (pica->dirty & DIRTY_UNIFORMS << GEOMETRY_UNIT)
+    if (pica->has_geometry_stage && pica->dirty & DIRTY_UNIFORMS << GEOMETRY_UNIT)
         TRY(bind_uniforms(pica, GEOMETRY_UNIT, &stages[SLF_STAGE_GEOMETRY], error));
     return SLF_OK;
 }

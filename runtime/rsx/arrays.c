@@ -199,7 +199,7 @@ static slf_status bind_indices(slf_rsx *rsx, bool must_list) {
     }
     if (batch->form == BATCH_OF_INDICES) {
         uint32_t base = reg(rsx, RSX_BASE_INDEX) & INDEX_MASK;
-        draw->indices = slf_rsx_index_range(rsx, &draw->index_format);
+        draw->indices = index_range(rsx, batch->first, batch->count, &draw->index_format);
         bool may_wrap = base > (draw->index_format & SLF_SWAP_16 ? INDEX_MASK - UINT16_MAX : 0u);
         if (!may_wrap && !must_list) {
             draw->base_vertex = base;

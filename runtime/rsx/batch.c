@@ -10,14 +10,13 @@ slf_status slf_rsx_draw_batch(slf_rsx *rsx) {
     return status;
 }
 
-slf_status slf_rsx_begin_end(slf_rsx *rsx, packet *rest) {
-    rsx_primitive primitive = rsx_read_begin_end(load_be32(rest->words)).primitive;
+slf_status slf_rsx_begin_end(slf_rsx *rsx, uint32_t value) {
+    rsx_primitive primitive = rsx_read_begin_end(value).primitive;
     if (rsx->batch.form != BATCH_EMPTY)
         TRY(slf_rsx_draw_batch(rsx));
     if (!rsx_primitive_is_valid(primitive))
         return slf_fail(rsx->error, SLF_ERROR_MALFORMED, "%u is not a primitive", primitive);
     rsx->batch.primitive = primitive;
-    advance(rest, 1);
     return SLF_OK;
 }
 
@@ -46,22 +45,6 @@ static slf_status add_bytes(slf_rsx *rsx, const void *bytes, size_t size) {
     memcpy(batch->bytes.items + batch->bytes.count, bytes, size);
     batch->bytes.count += size;
     return SLF_OK;
-}
-
-static slf_data index_range(const slf_rsx *rsx, uint32_t first, uint32_t count,
-                            slf_format *format) {
-    rsx_index_format_fields layout = rsx_read_index_format(reg(rsx, RSX_INDEX_FORMAT));
-    uint64_t size = layout.has_16_bits ? 2 : 4;
-    uint32_t offset = rsx_read_index_offset(reg(rsx, RSX_INDEX_OFFSET)).offset;
-    *format =
-        layout.has_16_bits ? SLF_R16 | SLF_UINT | SLF_SWAP_16 : SLF_R32 | SLF_UINT | SLF_SWAP_32;
-    return (slf_data){NULL, count * size,
-                      .address = address_in(layout.in_main, offset & ~(uint32_t)(size - 1)) +
-                                 first * size};
-}
-
-slf_data slf_rsx_index_range(const slf_rsx *rsx, slf_format *format) {
-    return index_range(rsx, rsx->batch.first, rsx->batch.count, format);
 }
 
 static slf_status list_range(slf_rsx *rsx, bool indexed, uint32_t first, uint32_t count) {
@@ -105,33 +88,38 @@ static bool takes_indices(const rsx_batch *batch, bool indexed) {
     return batch->form <= BATCH_LISTED && batch->is_indexed == indexed;
 }
 
-static slf_status add_range(slf_rsx *rsx, bool indexed, uint32_t value) {
+// Sets `*joined`, or else draws the batch.
+static NEVER_INLINE slf_status join_range(slf_rsx *rsx, bool indexed, rsx_draw_arrays_fields range,
+                                          bool *joined) {
     rsx_batch *batch = &rsx->batch;
-    rsx_draw_arrays_fields range = rsx_read_draw_arrays(value);
-    if (batch->primitive == RSX_PRIMITIVE_END)
-        return fail_outside_batch(rsx);
-    if (batch->form != BATCH_EMPTY) {
-        bool fits = takes_indices(batch, indexed);
-        if (fits && batch->form != BATCH_LISTED && batch->first + batch->count == range.first) {
-            batch->count += range.more + 1;
-            return SLF_OK;
-        }
-        if (fits && !ends_on_a_whole_primitive(batch)) {
-            TRY(slf_rsx_list_batch(rsx));
-            return list_range(rsx, indexed, range.first, range.more + 1);
-        }
-        TRY(slf_rsx_draw_batch(rsx));
-    }
-    batch->form = indexed ? BATCH_OF_INDICES : BATCH_OF_ARRAYS;
-    batch->is_indexed = indexed;
-    batch->first = range.first;
-    batch->count = range.more + 1;
-    return SLF_OK;
+    *joined = takes_indices(batch, indexed) && !ends_on_a_whole_primitive(batch);
+    if (!*joined)
+        return slf_rsx_draw_batch(rsx);
+    TRY(slf_rsx_list_batch(rsx));
+    return list_range(rsx, indexed, range.first, range.more + 1);
 }
 
 slf_status slf_rsx_add_ranges(slf_rsx *rsx, packet *rest) {
-    for (uint32_t method = rest->method; rest->count && rest->method == method; advance(rest, 1))
-        TRY(add_range(rsx, method == RSX_DRAW_INDICES, load_be32(rest->words)));
+    rsx_batch *batch = &rsx->batch;
+    bool indexed = rest->method == RSX_DRAW_INDICES;
+    if (batch->primitive == RSX_PRIMITIVE_END)
+        return fail_outside_batch(rsx);
+    do {
+        rsx_draw_arrays_fields range = rsx_read_draw_arrays(load_be32(rest->words));
+        bool joined = batch->form == (indexed ? BATCH_OF_INDICES : BATCH_OF_ARRAYS) &&
+                      batch->first + batch->count == range.first;
+        if (joined)
+            batch->count += range.more + 1;
+        else if (UNLIKELY(batch->form != BATCH_EMPTY))
+            TRY(join_range(rsx, indexed, range, &joined));
+        if (!joined) {
+            batch->form = indexed ? BATCH_OF_INDICES : BATCH_OF_ARRAYS;
+            batch->is_indexed = indexed;
+            batch->first = range.first;
+            batch->count = range.more + 1;
+        }
+        advance(rest, 1);
+    } while (rest->count && !rest->step);
     return SLF_OK;
 }
 

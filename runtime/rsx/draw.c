@@ -1,10 +1,7 @@
 // Brings the snapshot up to date with the registers, and draws the batch.
 #include "runtime/rsx/state.h"
 
-void slf_rsx_begin_snapshot(slf_rsx *rsx) {
-    slf_loss loss = slf_gpu_begin_snapshot(rsx->gpu, &rsx->age);
-    if (loss == LOST_NOTHING)
-        return;
+static NEVER_INLINE void note_loss(slf_rsx *rsx, slf_loss loss) {
     rsx->data_era++;
     rsx->vertex = rsx->fragment = (stage_inputs){.changed = true};
     rsx->draw.stages[SLF_STAGE_VERTEX].shader = rsx->draw.stages[SLF_STAGE_FRAGMENT].shader = NULL;
@@ -20,6 +17,12 @@ void slf_rsx_begin_snapshot(slf_rsx *rsx) {
     rsx->draw.targets = NULL;
     rsx->draw.vertex_layout = NULL;
     rsx->dirty |= ~DIRTY(SURFACE);
+}
+
+void slf_rsx_begin_snapshot(slf_rsx *rsx) {
+    slf_loss loss = slf_gpu_begin_snapshot(rsx->gpu, &rsx->age);
+    if (UNLIKELY(loss != LOST_NOTHING))
+        note_loss(rsx, loss);
 }
 
 static void set_primitive(slf_rsx *rsx) {
@@ -48,7 +51,7 @@ static bool is_dirty(const slf_rsx *rsx, uint64_t groups) {
     return rsx->dirty & groups;
 }
 
-static NEVER_INLINE slf_status update_fixed_function(slf_rsx *rsx) {
+static slf_status update_fixed_function(slf_rsx *rsx) {
     if (is_dirty(rsx, DIRTY(TARGETS) | DIRTY(VIEWPORT)))
         TRY(slf_rsx_build_viewport(rsx));
     if (is_dirty(rsx, DIRTY(TARGETS) | DIRTY(WINDOW_CLIPS)))
@@ -65,7 +68,7 @@ static NEVER_INLINE slf_status update_fixed_function(slf_rsx *rsx) {
     return is_dirty(rsx, DIRTY(TARGETS) | DIRTY(BLEND)) ? slf_rsx_build_blend(rsx) : SLF_OK;
 }
 
-static NEVER_INLINE slf_status update_textures(slf_rsx *rsx) {
+static slf_status update_textures(slf_rsx *rsx) {
     uint32_t units = bit_field(rsx->dirty, GROUP_TEXTURE, TEXTURE_UNITS);
     rsx->vertex.changed |= (units & rsx->vertex.units) != 0;
     rsx->fragment.changed |= (units & rsx->fragment.units) != 0;
@@ -153,6 +156,7 @@ static slf_status bind_stage(slf_rsx *rsx, slf_stage stage, stage_inputs *inputs
         return fail_for_memory(rsx->error);
     uint32_t first_unit = stage == SLF_STAGE_VERTEX ? SLF_NV40_TEXTURE_COUNT : 0;
     inputs->units = 0;
+    inputs->constants_place = UINT32_MAX;
     for (uint32_t i = 0; i < reflection->resource_count; i++) {
         const slf_resource *resource = &reflection->resources[i];
         bindings[i] = (slf_binding){0};
@@ -162,6 +166,7 @@ static slf_status bind_stage(slf_rsx *rsx, slf_stage stage, stage_inputs *inputs
         } else if (resource->role == SLF_ROLE_STATE) {
             bindings[i].data = inputs->state;
         } else {
+            inputs->constants_place = i;
             if (stage == SLF_STAGE_VERTEX)
                 TRY(copy_vertex_constants(rsx, resource->size));
             bindings[i].data = inputs->constants;
@@ -169,6 +174,24 @@ static slf_status bind_stage(slf_rsx *rsx, slf_stage stage, stage_inputs *inputs
     }
     rsx->draw.stages[stage].bindings = bindings;
     inputs->changed = false;
+    return SLF_OK;
+}
+
+// The rest of the stage is as it was.
+static slf_status rebind_vertex_constants(slf_rsx *rsx) {
+    slf_stage_state *stage = &rsx->draw.stages[SLF_STAGE_VERTEX];
+    uint32_t count = stage->shader->translation.reflection.resource_count;
+    uint32_t place = rsx->vertex.constants_place;
+    rsx->vertex.constants.bytes = NULL;
+    if (place >= count)
+        return SLF_OK;
+    slf_binding *bindings = slf_gpu_take(rsx->gpu, count * sizeof *bindings);
+    if (!bindings)
+        return fail_for_memory(rsx->error);
+    TRY(copy_vertex_constants(rsx, stage->shader->translation.reflection.resources[place].size));
+    memcpy(bindings, stage->bindings, count * sizeof *bindings);
+    bindings[place].data = rsx->vertex.constants;
+    stage->bindings = bindings;
     return SLF_OK;
 }
 
@@ -199,31 +222,50 @@ static NEVER_INLINE slf_status draw_in_pieces(slf_rsx *rsx) {
     return SLF_OK;
 }
 
+// All but the vertices. `*shows` stays false if there is nothing to draw with, or on.
+static NEVER_INLINE slf_status update_state(slf_rsx *rsx, bool *shows) {
+    slf_draw *draw = &rsx->draw;
+    if (is_dirty(rsx, DIRTY(SURFACE) | DIRTY(TARGETS) | DIRTY(BLEND) | DIRTY(DEPTH_STENCIL)))
+        TRY(slf_rsx_bind_targets(rsx, slf_rsx_writes_color(rsx), slf_rsx_uses_depth(rsx)));
+    if (!draw->targets)
+        return SLF_OK;
+    TRY(update_fixed_function(rsx));
+    if (!draw->viewports->each[0].scissor.width)
+        return SLF_OK;
+    if (is_dirty(rsx, DIRTY(TARGETS) | DIRTY(RASTER) | DIRTY(INTERPOLATION) | DIRTY(RARE_STATE)))
+        slf_rsx_tell_of_approximations(rsx);
+    TRY(update_textures(rsx));
+    slf_rsx_update_answers(rsx);
+    TRY(update_shaders(rsx));
+    *shows = draw->stages[SLF_STAGE_VERTEX].shader && draw->stages[SLF_STAGE_FRAGMENT].shader;
+    if (*shows)
+        return update_bindings(rsx);
+    slf_gpu_skip(rsx->gpu, NULL);
+    return SLF_OK;
+}
+
+// Most draws bring only new constants and vertices.
+static bool has_the_last_state(const slf_rsx *rsx) {
+    const uint64_t of_each_draw =
+        DIRTY(NONE) | DIRTY(ARRAYS) | DIRTY(INDICES) | DIRTY(ATTRIBUTES) | DIRTY(CONSTANTS);
+    return !is_dirty(rsx, ~of_each_draw) &&
+           rsx->programs.seen_watch_changes == *rsx->programs.watch_changes;
+}
+
 // The dirty bits are cleared only at the very end, so whatever stops a draw early loses nothing.
 static slf_status update_and_draw(slf_rsx *rsx) {
     slf_draw *draw = &rsx->draw;
     slf_rsx_begin_snapshot(rsx);
     set_primitive(rsx);
-    if (is_dirty(rsx, DIRTY(SURFACE) | DIRTY(TARGETS) | DIRTY(BLEND) | DIRTY(DEPTH_STENCIL)))
-        TRY(slf_rsx_bind_targets(rsx, slf_rsx_writes_color(rsx), slf_rsx_uses_depth(rsx)));
-    if (!draw->targets)
-        return SLF_OK;
-    if (is_dirty(rsx, DIRTY(TARGETS) | DIRTY(VIEWPORT) | DIRTY(RASTER) | DIRTY(DEPTH_STENCIL) |
-                          DIRTY(BLEND) | DIRTY(WINDOW_CLIPS)))
-        TRY(update_fixed_function(rsx));
-    if (!draw->viewports->each[0].scissor.width)
-        return SLF_OK;
-    if (is_dirty(rsx, DIRTY(TARGETS) | DIRTY(RASTER) | DIRTY(INTERPOLATION) | DIRTY(RARE_STATE)))
-        slf_rsx_tell_of_approximations(rsx);
-    if (rsx->dirty >> GROUP_TEXTURE)
-        TRY(update_textures(rsx));
-    slf_rsx_update_answers(rsx);
-    TRY(update_shaders(rsx));
-    if (!draw->stages[SLF_STAGE_VERTEX].shader || !draw->stages[SLF_STAGE_FRAGMENT].shader) {
-        slf_gpu_skip(rsx->gpu, NULL);
-        return SLF_OK;
+    if (!has_the_last_state(rsx)) {
+        bool shows = false;
+        rsx->dirty |= DIRTY(UNFINISHED);
+        TRY(update_state(rsx, &shows));
+        if (!shows)
+            return SLF_OK;
+    } else if (is_dirty(rsx, DIRTY(CONSTANTS))) {
+        TRY(rebind_vertex_constants(rsx));
     }
-    TRY(update_bindings(rsx));
     TRY(slf_rsx_bind_vertices(rsx));
     rsx->dirty = 0;
     if (!draw->count)

@@ -8,7 +8,7 @@
 #define OLD_JUMP 0x20000000u
 #define OLD_JUMP_TARGET 0x1ffffffcu
 
-enum { JUMP = 1, CALL = 2 };
+enum { JUMP = 1, CALL = 2, ONE_WORD = 1 << 18, METHOD_BITS = 0xfffc };
 
 // So that a short submit touches little memory beyond its own, wherever `put` is.
 enum { LONGEST_FETCH = 16 << 10 };
@@ -78,7 +78,8 @@ static slf_status blame(slf_rsx *rsx, slf_status status, uint64_t offset, uint32
 }
 
 // Reads packets until the words end, one fails or waits, or a word leads elsewhere. Returns the
-// first word that it has not taken. Most words only change state, and never leave this loop.
+// first word that it has not taken. Most words only change state, and never leave this loop, and most
+// packets have one word.
 static const uint8_t *read_packets(slf_rsx *rsx, const uint8_t *at, const uint8_t *end,
                                    slf_status *status) {
     rsx_fifo *fifo = &rsx->fifo;
@@ -86,6 +87,19 @@ static const uint8_t *read_packets(slf_rsx *rsx, const uint8_t *at, const uint8_
     while (at < end) {
         if (!left) {
             uint32_t header = load_be32(at);
+            if (!((header ^ ONE_WORD) & ~(uint32_t)METHOD_BITS) && end - at >= 8) {
+                if (store_plain_state(rsx, low_half(header), load_be32(at + 4))) {
+                    at += 8;
+                    continue;
+                }
+                if (header == (ONE_WORD | RSX_BEGIN_END) && !rsx->observes_methods) {
+                    *status = slf_rsx_begin_end(rsx, load_be32(at + 4));
+                    at += *status == SLF_OK ? 8 : 4;
+                    if (UNLIKELY(*status != SLF_OK))
+                        break;
+                    continue;
+                }
+            }
             if (UNLIKELY(header & HEADER_KIND & ~NON_INCREASING))
                 break;
             method = low_half(header);

@@ -237,6 +237,7 @@ static slf_status perform_word(slf_rsx *rsx, uint32_t role, uint32_t method, uin
     case ACTION_UNKNOWN:
         slf_gpu_count_unknown_method(rsx->gpu, engine_of(method), method);
         return SLF_OK;
+    case ACTION_BEGIN_END: return slf_rsx_begin_end(rsx, value);
     case ACTION_ATTRIBUTE: return slf_rsx_set_attribute(rsx, method, value);
     case ACTION_EDGE_FLAG: return set_edge_flag(rsx, value);
     case ACTION_WINDOW_CLIP: return set_window_clips(rsx, method, value);
@@ -252,9 +253,8 @@ static NEVER_INLINE slf_status perform_one(slf_rsx *rsx, packet *rest, uint32_t 
     return SLF_OK;
 }
 
-static slf_status perform_as(slf_rsx *rsx, packet *rest, uint32_t role) {
+ALWAYS_INLINE slf_status perform_as(slf_rsx *rsx, packet *rest, uint32_t role) {
     switch (role) {
-    case ACTION_BEGIN_END: return slf_rsx_begin_end(rsx, rest);
     case ACTION_RANGE: return slf_rsx_add_ranges(rsx, rest);
     case ACTION_CONSTANTS: return slf_rsx_upload_constants(rsx, rest);
     case ACTION_PROGRAM: return slf_rsx_upload_program(rsx, rest);

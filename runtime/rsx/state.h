@@ -47,6 +47,7 @@ typedef enum state_group {
     GROUP_NONE = 1,
     GROUP_SURFACE,
     GROUP_TARGETS, // No register's: the targets have changed since the last draw.
+    GROUP_UNFINISHED, // Nor this: the last draw stopped before its snapshot was whole.
     GROUP_VIEWPORT,
     GROUP_WINDOW_CLIPS,
     GROUP_RASTER,
@@ -162,6 +163,7 @@ typedef struct rsx_programs {
 typedef struct stage_inputs {
     slf_data constants, state;
     uint32_t units; // A bit for each texture unit that the shader reads.
+    uint32_t constants_place; // Among its bindings; past their end if it reads none.
     bool changed;
 } stage_inputs;
 
@@ -276,8 +278,10 @@ static inline bool store_plain_state(slf_rsx *rsx, uint32_t method, uint32_t val
     uint32_t group = rsx->roles[method / 4];
     if (group - GROUP_NONE >= GROUP_END - GROUP_NONE || rsx->batch.form != BATCH_EMPTY)
         return false;
-    rsx->dirty |= (uint64_t)(reg(rsx, method) != value) << group;
-    rsx->registers[method / 4] = value;
+    if (reg(rsx, method) != value) {
+        rsx->dirty |= UINT64_C(1) << group;
+        rsx->registers[method / 4] = value;
+    }
     return true;
 }
 
@@ -293,13 +297,24 @@ slf_status slf_rsx_publish_position(slf_rsx *rsx, slf_error *error);
 
 // ---- batch.c and arrays.c
 
-slf_status slf_rsx_begin_end(slf_rsx *rsx, packet *rest);
+slf_status slf_rsx_begin_end(slf_rsx *rsx, uint32_t value);
 slf_status slf_rsx_add_ranges(slf_rsx *rsx, packet *rest);
 slf_status slf_rsx_add_inline_words(slf_rsx *rsx, packet *rest);
 slf_status slf_rsx_set_attribute(slf_rsx *rsx, uint32_t method, uint32_t value);
 slf_status slf_rsx_list_batch(slf_rsx *rsx); // Turns a range into BATCH_LISTED.
 slf_status slf_rsx_draw_batch(slf_rsx *rsx);
-slf_data slf_rsx_index_range(const slf_rsx *rsx, slf_format *format);
+
+static inline slf_data index_range(const slf_rsx *rsx, uint32_t first, uint32_t count,
+                            slf_format *format) {
+    rsx_index_format_fields layout = rsx_read_index_format(reg(rsx, RSX_INDEX_FORMAT));
+    uint64_t size = layout.has_16_bits ? 2 : 4;
+    uint32_t offset = rsx_read_index_offset(reg(rsx, RSX_INDEX_OFFSET)).offset;
+    *format =
+        layout.has_16_bits ? SLF_R16 | SLF_UINT | SLF_SWAP_16 : SLF_R32 | SLF_UINT | SLF_SWAP_32;
+    return (slf_data){NULL, count * size,
+                      .address = address_in(layout.in_main, offset & ~(uint32_t)(size - 1)) +
+                                 first * size};
+}
 
 // Fills in the snapshot's geometry. A count of 0 means that there is nothing to draw.
 slf_status slf_rsx_bind_vertices(slf_rsx *rsx);

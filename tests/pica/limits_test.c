@@ -128,6 +128,14 @@ TEST(and_emits_only_so_many) {
     check_skip("emits more than 262144 vertices");
 }
 
+// Three loops of 256 turns, one inside another, for each of 1,000 vertices.
+TEST(what_its_loops_do_counts_too) {
+    draw_geometry(KEEPS_REGISTERS "loop i0, outer\n loop i0, middle\n loop i0, inner\n"
+                                  "inner: add r0, v0, r0\n middle: nop\n outer: nop\n" EMIT "end",
+                  1000);
+    check_refusal("1 GiB of work");
+}
+
 TEST(gx_commands_move_at_most_4_mib) {
     enum { TOO_MUCH = 4 * MIB + 16 };
     check_gx_refusal(WORDS(0, VRAM_VIRTUAL, VRAM_VIRTUAL, TOO_MUCH), "over 4 MiB");
@@ -145,6 +153,7 @@ int main(void) {
         CAPPED(immediate_vertices_do_not_pile_up),
         CAPPED(a_draw_interprets_only_so_many_vertices),
         CAPPED(and_emits_only_so_many),
+        CAPPED(what_its_loops_do_counts_too),
         CAPPED(gx_commands_move_at_most_4_mib),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
