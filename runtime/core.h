@@ -194,18 +194,8 @@ void slf_release_queue(slf_gpu *gpu);
 // Asks the back end for a counter. One that the host lacks is reported, and left as it is.
 slf_status slf_read_counter(slf_gpu *gpu, const slf_count *count, slf_error *error);
 
-// Fills memory with copies of a pattern, the last perhaps cut short.
-void slf_repeat(uint8_t *to, size_t size, const uint8_t *pattern, size_t pattern_size);
-
-// Room for a transfer on the CPU, paid for by its size.
-slf_status slf_stage_transfer(slf_gpu *gpu, scratch *memory, uint64_t size, uint8_t **bytes,
-                              slf_error *error);
-
 slf_status slf_check_transfer(slf_event event, slf_error *error);
 slf_status slf_transfer_on_cpu(slf_gpu *gpu, slf_event event, slf_error *error);
-slf_status slf_clear_on_cpu(slf_gpu *gpu, const slf_clear *clear, slf_error *error);
-slf_status slf_copy_image_on_cpu(slf_gpu *gpu, const slf_image_copy *copy, slf_error *error);
-slf_status slf_blit_on_cpu(slf_gpu *gpu, const slf_blit *blit, slf_error *error);
 
 // Memory that lasts as long as the blocks. NULL when it runs out.
 void *slf_take_lasting(slf_gpu *gpu, size_t size);

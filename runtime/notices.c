@@ -3,11 +3,16 @@
 
 enum { MOST_UNKNOWN_METHODS = 1 << 16 };
 
-void slf_gpu_skip(slf_gpu *gpu, const slf_error *why) {
+void slf_gpu_report(slf_gpu *gpu, const slf_error *why) {
     const slf_gpu_callbacks *callbacks = &gpu->parameters.callbacks;
-    gpu->stats.skipped_draws++;
-    if (why && callbacks->skipped)
+    if (callbacks->skipped)
         callbacks->skipped(callbacks->user, why);
+}
+
+void slf_gpu_skip(slf_gpu *gpu, const slf_error *why) {
+    gpu->stats.skipped_draws++;
+    if (why)
+        slf_gpu_report(gpu, why);
 }
 
 void slf_gpu_approximate(slf_gpu *gpu, const char *why) {

@@ -169,6 +169,9 @@ slf_options slf_gpu_shader_options(const slf_gpu *gpu, slf_stage stage);
 // Fills in `draw->changed`, by comparing pointers with the last draw's.
 slf_status slf_gpu_draw(slf_gpu *gpu, slf_draw *draw, slf_error *error);
 
+// Tells the `skipped` callback.
+void slf_gpu_report(slf_gpu *gpu, const slf_error *why);
+
 // Counts a draw or dispatch that is left out, and reports why unless that is NULL.
 void slf_gpu_skip(slf_gpu *gpu, const slf_error *why);
 

@@ -151,10 +151,9 @@ void slf_forget_programs(slf_gpu *gpu) {
 }
 
 static void report_once(slf_gpu *gpu, slf_guest_program *program, const slf_error *why) {
-    const slf_gpu_callbacks *callbacks = &gpu->parameters.callbacks;
     uint64_t hash = slf_hash64(why->message, strlen(why->message), 0);
-    if (hash != program->reported_failure && callbacks->skipped)
-        callbacks->skipped(callbacks->user, why);
+    if (hash != program->reported_failure)
+        slf_gpu_report(gpu, why);
     program->reported_failure = hash;
 }
 

@@ -1,5 +1,5 @@
 // Scales, converts and mixes guest images on the CPU.
-#include "runtime/transfer_window.h"
+#include "runtime/transfer.h"
 
 #include <math.h>
 

@@ -1,6 +1,28 @@
-// Clears targets on the CPU.
+// Fills ranges and clears targets on the CPU.
 #include "runtime/formats/table.h"
-#include "runtime/transfer_window.h"
+#include "runtime/transfer.h"
+
+// The last copy of the pattern may be cut short.
+static void repeat(uint8_t *to, size_t size, const uint8_t *pattern, size_t pattern_size) {
+    enum { LONGEST_STEP = 4096 }; // So that the source stays in the fastest cache.
+    size_t done = MIN(size, pattern_size), step = done;
+    memcpy(to, pattern, done);
+    while (done < size) {
+        size_t count = MIN(step, size - done);
+        memcpy(to + done, to, count);
+        done += count;
+        if (step < LONGEST_STEP)
+            step = done;
+    }
+}
+
+slf_status slf_fill_on_cpu(slf_gpu *gpu, const slf_fill *what, slf_error *error) {
+    uint8_t *to;
+    TRY(slf_guest_begin_edit(gpu, what->to, &to, error));
+    repeat(to, (size_t)what->to.size, what->pattern, what->pattern_size);
+    slf_guest_end_edit(gpu);
+    return SLF_OK;
+}
 
 // The bits of each of a texel's four words that a clear sets, and what to.
 typedef struct paint {
@@ -26,9 +48,10 @@ static bool find_kept_bits(const paint *with, slf_format format, uint8_t kept[MA
 static void paint_around(uint8_t *rows, size_t size, const uint8_t *pixel, const uint8_t *kept,
                          size_t pixel_size) {
     enum { RUN = 192 }; // Whole pixels of any size, and whole vectors of the host's.
+    pixel_size = MIN(pixel_size, MAX_BLOCK_BYTES); // For the compiler, which cannot tell.
     uint8_t values[RUN], masks[RUN];
-    slf_repeat(values, RUN, pixel, pixel_size);
-    slf_repeat(masks, RUN, kept, pixel_size);
+    repeat(values, RUN, pixel, pixel_size);
+    repeat(masks, RUN, kept, pixel_size);
     for (; size >= RUN; size -= RUN, rows += RUN)
         for (size_t i = 0; i < RUN; i++)
             rows[i] = values[i] ^ ((values[i] ^ rows[i]) & masks[i]);
@@ -46,7 +69,7 @@ static slf_status paint_window(slf_gpu *gpu, const window *to, const paint *with
     if (keeps)
         paint_around(rows, (size_t)to->size, pixel, kept, to->pixel_size);
     else
-        slf_repeat(rows, (size_t)to->size, pixel, to->pixel_size);
+        repeat(rows, (size_t)to->size, pixel, to->pixel_size);
     return slf_write_window(gpu, to, rows, error);
 }
 

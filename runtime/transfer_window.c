@@ -1,5 +1,18 @@
 // Moves a box of a guest image to plain rows and back, for a transfer or for the embedder.
-#include "runtime/transfer_window.h"
+#include "runtime/transfer.h"
+
+slf_status slf_stage_transfer(slf_gpu *gpu, scratch *memory, uint64_t size, uint8_t **bytes,
+                              slf_error *error) {
+    enum { MOST_STAGED = 256 << 20 };
+    if (size > MOST_STAGED) {
+        slf_fail(error, SLF_ERROR_LIMIT, "a transfer on the CPU needs a copy of over %d MiB",
+                 MOST_STAGED >> 20);
+        return SLF_ERROR_LIMIT;
+    }
+    TRY(slf_gpu_spend(gpu, size, error));
+    *bytes = scratch_reserve(gpu, memory, size);
+    return *bytes ? SLF_OK : fail_for_memory(error);
+}
 
 // A box of plain rows becomes a plane of its own, so that memory around it is left alone.
 window slf_window_on(slf_image plane, slf_box box) {

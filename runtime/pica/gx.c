@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { LARGEST_RANGE = 4 << 20, LONGEST_SIDE = 1024, TILE_SIDE = 8, ALIGNMENT = 8, COPY_UNIT = 16 };
+enum { LARGEST_RANGE = 4 << 20, LONGEST_SIDE = 1024, ALIGNMENT = 8, COPY_UNIT = 16 };
 enum { FILL_BANKS = 2, NO_INTERRUPT = SLF_PICA_INTERRUPT_COUNT };
 
 // One side of a texture copy: lines with gaps between them.

@@ -61,7 +61,7 @@ typedef struct pica_effect {
 // The PICA200 draws some 15 million triangles a second, and has 6 MiB of its own.
 enum { MOST_WORK_GIB = 1, MOST_WORDS = 1 << 23, MOST_VERTICES = 1 << 20 };
 
-enum { BANK_SIZE = 16, RASTER_ATTRIBUTES = PICA_OUTPUT_MAP_COUNT, SCREEN_HEIGHT = 240 };
+enum { BANK_SIZE = 16, RASTER_ATTRIBUTES = PICA_OUTPUT_MAP_COUNT, SCREEN_HEIGHT = 240, TILE_SIDE = 8 };
 enum { MOST_COMMAND_VALUES = 256, VECTOR_FORMAT = SLF_R32G32B32A32 | SLF_FLOAT };
 
 typedef struct vector {
@@ -212,7 +212,17 @@ slf_status slf_pica_draw(slf_pica *pica, vertex_source source, slf_error *error)
 // The geometry unit sets b15 each time that it has run.
 void slf_pica_note_geometry_run(slf_pica *pica);
 
-// ---- framebuffer.c
+// ---- framebuffer.c and blend.c
+
+static inline bool draws_shadow(const slf_pica *pica) {
+    return pica_read_color_operation(pica->registers[PICA_COLOR_OPERATION]).kind ==
+           PICA_OUTPUT_KIND_SHADOW;
+}
+
+static inline bool may_write_color(const slf_pica *pica) {
+    return pica_read_color_writes(pica->registers[PICA_COLOR_WRITES]).allowed &&
+           !draws_shadow(pica);
+}
 
 // Only draws and display transfers know such blocks, so the picture is right if both leave them
 // out.
@@ -229,10 +239,12 @@ slf_status slf_pica_update_raster(slf_pica *pica, slf_error *error);
 slf_status slf_pica_update_depth_stencil(slf_pica *pica, slf_error *error);
 slf_status slf_pica_update_blend(slf_pica *pica, slf_error *error);
 
-// ---- fragment.c
+// ---- textures.c and fragment.c
 
 // Zero if there is no such format.
 slf_format slf_pica_texel_format(pica_texel_format format);
+slf_status slf_pica_update_texture(slf_pica *pica, uint32_t unit, slf_error *error);
+slf_status slf_pica_bind_color_buffer(slf_pica *pica, bool is_shadow, slf_binding *binding, slf_error *error);
 slf_status slf_pica_update_fragment_shader(slf_pica *pica, slf_error *error);
 slf_status slf_pica_update_fragment_bindings(slf_pica *pica, slf_error *error);
 

@@ -15,13 +15,13 @@ slf_status slf_rsx_begin_end(slf_rsx *rsx, uint32_t value) {
     if (rsx->batch.form != BATCH_EMPTY)
         TRY(slf_rsx_draw_batch(rsx));
     if (!rsx_primitive_is_valid(primitive))
-        return slf_fail(rsx->error, SLF_ERROR_MALFORMED, "%u is not a primitive", primitive);
+        return REFUSE(rsx, SLF_ERROR_MALFORMED, "%u is not a primitive", primitive);
     rsx->batch.primitive = primitive;
     return SLF_OK;
 }
 
 static slf_status fail_outside_batch(slf_rsx *rsx) {
-    return slf_fail(rsx->error, SLF_ERROR_MALFORMED, "vertices come outside BEGIN and END");
+    return REFUSE(rsx, SLF_ERROR_MALFORMED, "vertices come outside BEGIN and END");
 }
 
 static slf_status add_indices(slf_rsx *rsx, uint32_t count, uint32_t **added) {

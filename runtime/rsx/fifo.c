@@ -5,7 +5,6 @@
 #define NON_INCREASING 0x40000000u
 #define RETURN 0x00020000u
 #define OLD_JUMP_KIND 0xe0000003u
-#define OLD_JUMP 0x20000000u
 #define OLD_JUMP_TARGET 0x1ffffffcu
 
 enum { JUMP = 1, CALL = 2, ONE_WORD = 1 << 18, METHOD_BITS = 0xfffc };
@@ -43,7 +42,7 @@ static slf_status jump(slf_rsx *rsx, uint32_t word, uint32_t target, loop_finder
         return SLF_OK;
     }
     if (target == fifo->get || loops_for_ever(finder, fifo))
-        return slf_fail(rsx->error, SLF_ERROR_MALFORMED, "the jump to 0x%x loops for ever", target);
+        return REFUSE(rsx, SLF_ERROR_MALFORMED, "the jump to 0x%x loops for ever", target);
     fifo->get = target;
     return SLF_OK;
 }
@@ -56,16 +55,16 @@ static slf_status follow(slf_rsx *rsx, uint32_t word, loop_finder *finder) {
         return jump(rsx, word, word & ~3u, finder);
     if ((word & 3) == CALL) {
         if (fifo->in_call)
-            return slf_fail(rsx->error, SLF_ERROR_MALFORMED, "a call inside a call");
+            return REFUSE(rsx, SLF_ERROR_MALFORMED, "a call inside a call");
         fifo->in_call = true;
         fifo->return_to = fifo->get + 4;
         fifo->get = word & ~3u;
         return SLF_OK;
     }
     if (word != RETURN)
-        return slf_fail(rsx->error, SLF_ERROR_MALFORMED, "this word is not a command");
+        return REFUSE(rsx, SLF_ERROR_MALFORMED, "this word is not a command");
     if (!fifo->in_call)
-        return slf_fail(rsx->error, SLF_ERROR_MALFORMED, "a return with no call");
+        return REFUSE(rsx, SLF_ERROR_MALFORMED, "a return with no call");
     fifo->in_call = false;
     fifo->get = fifo->return_to;
     return SLF_OK;

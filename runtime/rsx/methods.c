@@ -274,7 +274,7 @@ static void observe(slf_rsx *rsx, uint32_t method, const uint8_t *word) {
 static NEVER_INLINE slf_status perform_with_care(slf_rsx *rsx, packet *rest) {
     enum { SUBCHANNEL_SIZE = 0x2000 };
     if (rest->method / 4 >= METHOD_COUNT)
-        return slf_fail(rsx->error, SLF_ERROR_MALFORMED, "a packet runs past the last method");
+        return REFUSE(rsx, SLF_ERROR_MALFORMED, "a packet runs past the last method");
     uint32_t in_class = rest->method % SUBCHANNEL_SIZE;
     if (in_class != RSX_OBJECT && in_class < RSX_NO_OPERATION) // Every subchannel has these.
         rest->method = in_class;

@@ -1,7 +1,7 @@
 // Labels, reports, notifies, conditional rendering, interrupts and flips.
 #include "runtime/rsx/state.h"
 
-enum { CONTROL_GET = 4, CONTROL_REF = 8, REPORT_SIZE = 16, REPORT_VALUE = 8, NOTIFY_STRIDE = 0x40 };
+enum { CONTROL_GET = 4, CONTROL_REF = 8 };
 
 static slf_status release(slf_rsx *rsx, slf_address address, uint32_t value, slf_error *error) {
     slf_signal signal = {address, .size = 4};
@@ -17,7 +17,7 @@ slf_status slf_rsx_publish_position(slf_rsx *rsx, slf_error *error) {
 static slf_status locate_semaphore(slf_rsx *rsx, uint32_t context, uint32_t offset,
                                    slf_address *address) {
     if (offset % 4)
-        return slf_fail(rsx->error, SLF_ERROR_MALFORMED, "a label at 0x%x is not aligned", offset);
+        return REFUSE(rsx, SLF_ERROR_MALFORMED, "a label at 0x%x is not aligned", offset);
     if (context != CONTEXT_LABELS && context != CONTEXT_READ_ONLY_LABELS)
         return slf_rsx_locate(rsx, context, offset, address);
     *address = slf_address_in(SLF_SPACE_RSX_LABEL, offset);
@@ -86,7 +86,7 @@ static slf_status report(slf_rsx *rsx, rsx_get_report_fields asked) {
 static slf_status notify(slf_rsx *rsx) {
     uint32_t context = reg(rsx, RSX_NOTIFY_CONTEXT), number = context - CONTEXT_NOTIFIES;
     if (number >= 16)
-        return slf_fail(rsx->error, SLF_ERROR_MALFORMED, "0x%08x is no place for a notify",
+        return REFUSE(rsx, SLF_ERROR_MALFORMED, "0x%08x is no place for a notify",
                         context);
     uint32_t offset = (7 - number % 8) * NOTIFY_STRIDE;
     return stamp(rsx,
@@ -129,7 +129,7 @@ static slf_status flip(slf_rsx *rsx, uint32_t id) {
     // The formats are those of colour targets, so that the host presents the very image it drew.
     static const rsx_color colors[] = {RSX_COLOR_A8R8G8B8, RSX_COLOR_A8B8G8R8, RSX_COLOR_HALF4};
     if (id >= SLF_RSX_DISPLAY_BUFFER_COUNT || !rsx->display_buffers[id].width)
-        return slf_fail(rsx->error, SLF_ERROR_MALFORMED, "display buffer %u is not set", id);
+        return REFUSE(rsx, SLF_ERROR_MALFORMED, "display buffer %u is not set", id);
     const slf_rsx_display_buffer *buffer = &rsx->display_buffers[id];
     slf_frame frame = {.image = pitch_image(address_in(false, buffer->offset),
                                             slf_rsx_color_format(colors[buffer->format])->format,
@@ -147,7 +147,7 @@ static slf_status flip_for_driver(slf_rsx *rsx, uint32_t value) {
     for (uint32_t id = 0; id < SLF_RSX_DISPLAY_BUFFER_COUNT; id++)
         if (rsx->display_buffers[id].width && rsx->display_buffers[id].offset == value)
             return flip(rsx, id);
-    return slf_fail(rsx->error, SLF_ERROR_MALFORMED, "no display buffer is at 0x%x", value);
+    return REFUSE(rsx, SLF_ERROR_MALFORMED, "no display buffer is at 0x%x", value);
 }
 
 slf_status slf_rsx_signal(slf_rsx *rsx, uint32_t method, uint32_t value) {

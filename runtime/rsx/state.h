@@ -30,6 +30,11 @@ enum { MOST_WORK_GIB = 4, MOST_WORDS = 1 << 25, MOST_VERTICES = 1 << 22 };
 // The vertices of one draw that are not read from guest memory as they lie.
 enum { MOST_VERTEX_BYTES = 32 << 20 };
 
+#define OLD_JUMP 0x20000000u
+
+enum { LARGEST_SIDE = 4096 }; // Of a surface or a texture.
+enum { REPORT_SIZE = 16, REPORT_VALUE = 8, NOTIFY_STRIDE = 0x40 };
+
 // Handles of the objects that streams name.
 #define CONTEXT_LOCAL 0xfeed0000u
 #define CONTEXT_MAIN 0xfeed0001u
@@ -319,7 +324,7 @@ static inline slf_data index_range(const slf_rsx *rsx, uint32_t first, uint32_t 
 // Fills in the snapshot's geometry. A count of 0 means that there is nothing to draw.
 slf_status slf_rsx_bind_vertices(slf_rsx *rsx);
 
-// ---- draw.c, surface.c, fixed_function.c and approximations.c
+// ---- draw.c, surface.c, window.c, clear.c, fixed_function.c and approximations.c
 
 void slf_rsx_begin_snapshot(slf_rsx *rsx);
 slf_status slf_rsx_draw(slf_rsx *rsx);
@@ -342,10 +347,14 @@ const color_format *slf_rsx_color_format(rsx_color color);
 
 // With no pixels, `draw.targets` is NULL.
 slf_status slf_rsx_bind_targets(slf_rsx *rsx, bool needs_color, bool needs_depth);
-slf_rectangle slf_rsx_scissor(const slf_rsx *rsx);
-slf_status slf_rsx_build_window_pieces(slf_rsx *rsx);
 uint8_t slf_rsx_host_mask(const color_format *color, uint32_t guest_mask);
 slf_status slf_rsx_clear(slf_rsx *rsx, uint32_t value);
+
+// From two registers, each with a start and a length.
+slf_rectangle slf_rsx_rectangle(const slf_rsx *rsx, uint32_t horizontal, uint32_t vertical);
+slf_rectangle slf_rsx_scissor(const slf_rsx *rsx);
+slf_rectangle slf_rsx_clear_area(const slf_rsx *rsx);
+slf_status slf_rsx_build_window_pieces(slf_rsx *rsx);
 
 bool slf_rsx_writes_color(const slf_rsx *rsx);
 bool slf_rsx_uses_depth(const slf_rsx *rsx);

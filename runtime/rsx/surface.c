@@ -1,8 +1,8 @@
-// Colour and depth targets, and clears.
+// Colour and depth targets.
 #include "runtime/rsx/state.h"
 
-enum { RED, GREEN, BLUE, ALPHA };
-enum { LARGEST_SURFACE_LOG2 = 12, LARGEST_SURFACE = 1 << LARGEST_SURFACE_LOG2, UNSET_PITCH = 64 };
+enum { RED, GREEN, BLUE };
+enum { PAST_LARGEST_SIDE_LOG2 = 13, UNSET_PITCH = 64 };
 
 // Unused bits are drawn as alpha, so that the host's image is also that of the matching texture.
 static const color_format color_formats[] = {
@@ -101,27 +101,20 @@ static slf_status build_targets(slf_rsx *rsx) {
     return set_block(rsx->gpu, &rsx->draw.targets, &targets, sizeof targets, rsx->error);
 }
 
-static slf_rectangle rectangle_of(const slf_rsx *rsx, uint32_t horizontal, uint32_t vertical) {
-    rsx_surface_clip_horizontal_fields across =
-        rsx_read_surface_clip_horizontal(reg(rsx, horizontal));
-    rsx_surface_clip_horizontal_fields down = rsx_read_surface_clip_horizontal(reg(rsx, vertical));
-    return (slf_rectangle){across.start, down.start, across.length, down.length};
-}
-
 static slf_status read_surface(slf_rsx *rsx) {
     uint32_t word = reg(rsx, RSX_SURFACE_FORMAT);
     rsx_surface_format_fields format = rsx_read_surface_format(word);
     if (!rsx_color_is_valid(format.color) || !rsx_samples_is_valid(format.samples))
-        return slf_fail(rsx->error, SLF_ERROR_MALFORMED, "0x%x is not a surface format", word);
-    slf_rectangle clip = rectangle_of(rsx, RSX_SURFACE_CLIP_HORIZONTAL, RSX_SURFACE_CLIP_VERTICAL);
+        return REFUSE(rsx, SLF_ERROR_MALFORMED, "0x%x is not a surface format", word);
+    slf_rectangle clip = slf_rsx_rectangle(rsx, RSX_SURFACE_CLIP_HORIZONTAL, RSX_SURFACE_CLIP_VERTICAL);
     uint32_t width = clip.x + clip.width, height = clip.y + clip.height;
     if (format.layout == RSX_LAYOUT_SWIZZLED) {
-        width = 1u << MIN(format.width_log2, LARGEST_SURFACE_LOG2 + 1);
-        height = 1u << MIN(format.height_log2, LARGEST_SURFACE_LOG2 + 1);
+        width = 1u << MIN(format.width_log2, PAST_LARGEST_SIDE_LOG2);
+        height = 1u << MIN(format.height_log2, PAST_LARGEST_SIDE_LOG2);
     }
-    if (width > LARGEST_SURFACE || height > LARGEST_SURFACE)
-        return slf_fail(rsx->error, SLF_ERROR_LIMIT, "a surface of %ux%u pixels is past %d a side",
-                        width, height, LARGEST_SURFACE);
+    if (width > LARGEST_SIDE || height > LARGEST_SIDE)
+        return REFUSE(rsx, SLF_ERROR_LIMIT, "a surface of %ux%u pixels is past %d a side",
+                        width, height, LARGEST_SIDE);
     uint32_t count = count_bits(rsx_read_color_targets(reg(rsx, RSX_COLOR_TARGETS)).mask);
     rsx->surface =
         (rsx_surface){&color_formats[format.color], count, width, height, clip, false, false};
@@ -148,100 +141,4 @@ slf_status slf_rsx_bind_targets(slf_rsx *rsx, bool needs_color, bool needs_depth
         TRY(build_targets(rsx));
     rsx->dirty = (rsx->dirty & ~DIRTY(SURFACE)) | DIRTY(TARGETS);
     return SLF_OK;
-}
-
-// From the window's coordinates to the target's.
-static slf_rectangle window_rectangle(const slf_rsx *rsx, uint32_t horizontal, uint32_t vertical) {
-    rsx_window_offset_fields offset = rsx_read_window_offset(reg(rsx, RSX_WINDOW_OFFSET));
-    slf_rectangle area = rectangle_of(rsx, horizontal, vertical);
-    int32_t left = (int32_t)area.x + offset.x, top = (int32_t)area.y + offset.y;
-    return (slf_rectangle){(uint32_t)MAX(left, 0), (uint32_t)MAX(top, 0),
-                           (uint32_t)MAX((int32_t)area.width + MIN(left, 0), 0),
-                           (uint32_t)MAX((int32_t)area.height + MIN(top, 0), 0)};
-}
-
-static slf_rectangle within_scissor(const slf_rsx *rsx, slf_rectangle area) {
-    const slf_targets *targets = rsx->draw.targets;
-    area = intersection(area, (slf_rectangle){0, 0, targets->width, targets->height});
-    area = intersection(area, rsx->surface.clip);
-    return intersection(area, window_rectangle(rsx, RSX_SCISSOR_HORIZONTAL, RSX_SCISSOR_VERTICAL));
-}
-
-slf_rectangle slf_rsx_scissor(const slf_rsx *rsx) {
-    return within_scissor(rsx,
-                          window_rectangle(rsx, RSX_VIEWPORT_HORIZONTAL, RSX_VIEWPORT_VERTICAL));
-}
-
-// From a horizontal register and the vertical one after it, each with a first and a last pixel.
-static slf_rectangle inclusive_rectangle(const slf_rsx *rsx, uint32_t method) {
-    rsx_window_clip_horizontal_fields across = rsx_read_window_clip_horizontal(reg(rsx, method));
-    rsx_window_clip_horizontal_fields down = rsx_read_window_clip_horizontal(reg(rsx, method + 4));
-    if (across.last < across.first || down.last < down.first)
-        return (slf_rectangle){0};
-    return (slf_rectangle){across.first, down.first, across.last + 1 - across.first,
-                           down.last + 1 - down.first};
-}
-
-slf_status slf_rsx_build_window_pieces(slf_rsx *rsx) {
-    window_clips clips = {
-        .are_inclusive = !rsx_read_window_clip_type(reg(rsx, RSX_WINDOW_CLIP_TYPE)).is_exclusive};
-    for (uint32_t i = 0; i < WINDOW_CLIP_COUNT; i++)
-        clips.each[i] = inclusive_rectangle(rsx, RSX_WINDOW_CLIP_HORIZONTAL +
-                                                     i * RSX_WINDOW_CLIP_HORIZONTAL_STRIDE);
-    return slf_cut_window_pieces(rsx->gpu, &clips, rsx->draw.targets, &rsx->window_pieces,
-                                 rsx->error);
-}
-
-// A clear value is a pixel of the target, in the low bits.
-static slf_texel unpack_clear_value(uint32_t value, slf_format format) {
-    slf_texel texel;
-    slf_unpack_pixels(&texel, &value, (slf_format)(format & ~SLF_SWAP_MASK), 1);
-    return texel;
-}
-
-// The hardware cannot clear a target of floats.
-static bool add_color(slf_rsx *rsx, slf_clear *clear, uint32_t mask) {
-    const color_format *color = rsx->surface.color;
-    if (!mask || !clear->targets->color_count || has_float_target(rsx))
-        return false;
-    clear->color = unpack_clear_value(reg(rsx, RSX_CLEAR_COLOR_VALUE), color->format);
-    if (color->alpha != ALPHA_AS_DRAWN) {
-        clear->color.f[ALPHA] = color->alpha == ALPHA_ONE ? 1.0f : 0.0f;
-        mask |= SLF_WRITE_ALPHA;
-    }
-    for (uint32_t i = 0; i < clear->targets->color_count; i++)
-        if (clear->targets->colors[i].image.format)
-            clear->color_masks[i] = slf_rsx_host_mask(color, mask);
-    return true;
-}
-
-static bool add_depth(slf_rsx *rsx, slf_clear *clear, rsx_clear_fields asked) {
-    slf_format format = clear->targets->depth.image.format;
-    if (!format)
-        return false;
-    slf_texel value = unpack_clear_value(reg(rsx, RSX_CLEAR_DEPTH_VALUE), format);
-    clear->clears_depth = asked.clears_depth;
-    clear->depth = value.f[0];
-    if (asked.clears_stencil && slf_describe_format(format).aspects & SLF_ASPECT_STENCIL) {
-        clear->stencil = (uint8_t)value.u[1];
-        clear->stencil_mask = (uint8_t)reg(rsx, RSX_STENCIL_WRITE_MASK);
-    }
-    return clear->clears_depth || clear->stencil_mask;
-}
-
-slf_status slf_rsx_clear(slf_rsx *rsx, uint32_t value) {
-    rsx_clear_fields asked = rsx_read_clear(value);
-    if (!rsx->renders)
-        return SLF_OK;
-    slf_rsx_begin_snapshot(rsx);
-    TRY(slf_rsx_bind_targets(rsx, asked.rgba, asked.clears_depth || asked.clears_stencil));
-    if (!rsx->draw.targets)
-        return SLF_OK;
-    slf_clear clear = {rsx->draw.targets,
-                       within_scissor(rsx, inclusive_rectangle(rsx, RSX_CLEAR_HORIZONTAL)),
-                       .layer_count = 1};
-    bool has_color = add_color(rsx, &clear, asked.rgba), has_depth = add_depth(rsx, &clear, asked);
-    if (!clear.area.width || !(has_color || has_depth))
-        return SLF_OK;
-    return slf_gpu_emit(rsx->gpu, (slf_event){SLF_EVENT_CLEAR, .clear = &clear}, rsx->error);
 }

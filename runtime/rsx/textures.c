@@ -8,7 +8,7 @@ enum { OFFSET, FORMAT, ADDRESSING, CONTROL, REMAP, FILTER, SIZE, BORDER, PITCH }
 enum { ALPHA, RED, GREEN, BLUE };
 
 enum { IDENTITY_REMAP = 0xaae4, NO_BORDER_TEXELS = 1 << 3, FACE_ALIGNMENT = 128 };
-enum { LARGEST_SIDE = 4096, LARGEST_DEPTH = 512, LOD_FRACTION = 256 };
+enum { LARGEST_DEPTH = 512, LOD_FRACTION = 256 };
 
 typedef enum texel_kind {
     PLAIN,     // Channels of up to 8 bits, which may be signed, biased or sRGB.

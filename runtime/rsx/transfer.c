@@ -58,15 +58,15 @@ static slf_status find_canvas(slf_rsx *rsx, uint32_t object, uint32_t right, uin
         TRY(slf_rsx_locate(rsx, reg(rsx, RSX_CANVAS_CONTEXT), reg(rsx, RSX_CANVAS_OFFSET),
                            &image->address));
     } else {
-        return slf_fail(rsx->error, SLF_ERROR_MALFORMED, "0x%08x is not a canvas", object);
+        return REFUSE(rsx, SLF_ERROR_MALFORMED, "0x%08x is not a canvas", object);
     }
     if (!image->format)
-        return slf_fail(rsx->error, SLF_ERROR_MALFORMED, "the canvas has a format that is none");
+        return REFUSE(rsx, SLF_ERROR_MALFORMED, "the canvas has a format that is none");
     return SLF_OK;
 }
 
 static slf_status refuse_operation(slf_rsx *rsx, uint32_t operation) {
-    return slf_fail(rsx->error, SLF_ERROR_UNSUPPORTED, "2D operation %u is not implemented",
+    return REFUSE(rsx, SLF_ERROR_UNSUPPORTED, "2D operation %u is not implemented",
                     operation);
 }
 
@@ -105,7 +105,7 @@ static slf_status paint_words(slf_rsx *rsx, const uint8_t *words, uint32_t word_
     uint32_t source = reg(rsx, RSX_INLINE_FORMAT), in = reg(rsx, RSX_INLINE_SIZE_IN);
     uint32_t out = reg(rsx, RSX_INLINE_SIZE_OUT), point = reg(rsx, RSX_INLINE_POINT);
     if (!rsx_inline_is_valid(source))
-        return slf_fail(rsx->error, SLF_ERROR_MALFORMED, "%u is not a format of inline pixels",
+        return REFUSE(rsx, SLF_ERROR_MALFORMED, "%u is not a format of inline pixels",
                         source);
     if (reg(rsx, RSX_INLINE_OPERATION) != RSX_OPERATION_COPY)
         return refuse_operation(rsx, reg(rsx, RSX_INLINE_OPERATION));

@@ -1,8 +1,7 @@
-// Reads a scene's directives, and acts as the guest's CPU and as the embedder.
+// Reads a scene's directives, and acts as the embedder.
 #include "tools/scene/player.h"
 
 #include "base/error.h"
-#include "base/file.h"
 #include "base/thread.h"
 #include "tools/common/options.h"
 
@@ -170,101 +169,6 @@ static slf_status submit(player *scene, int directive) {
     return script_end_of_line(&scene->line);
 }
 
-// ---- Memory
-
-static bool is_tracking(const player *scene) {
-    return scene->options->flags & SLF_GPU_TRACKING;
-}
-
-slf_status read_address(script *line, slf_address *address) {
-    int space;
-    uint64_t offset;
-    TRY(script_choice(line, "space", "local|main|label|effective|gpu|phys|virt", &space));
-    TRY(script_integer(line, "address", slf_address_offset(UINT64_MAX), &offset));
-    *address = slf_address_in((slf_space)(SLF_SPACE_RSX_LOCAL + space), offset);
-    return SLF_OK;
-}
-
-static slf_status fail_unmapped(player *scene, slf_range range) {
-    return script_fail(&scene->line, "the %" PRIu64 " bytes at 0x%" PRIx64 " are not all mapped",
-                       range.size, slf_address_offset(range.address));
-}
-
-slf_status read_guest(player *scene, slf_range range, uint8_t **bytes) {
-    if (range.size > scene->memory.allocated)
-        return fail_unmapped(scene, range);
-    if (is_tracking(scene))
-        TRY(slf_gpu_cpu_will_read(scene->gpu, range, &scene->line.error));
-    *bytes = tool_allocate((size_t)range.size + 1, 1);
-    if (memory_read(&scene->memory, range, *bytes))
-        return SLF_OK;
-    free(*bytes);
-    return fail_unmapped(scene, range);
-}
-
-static slf_status write_guest(player *scene, slf_address address, slf_bytes bytes) {
-    slf_range range = {address, bytes.size};
-    if (scene->repeating && memory_holds(&scene->memory, address, bytes))
-        return SLF_OK;
-    if (!memory_write(&scene->memory, address, bytes))
-        return fail_unmapped(scene, range);
-    if (is_tracking(scene))
-        slf_gpu_cpu_wrote(scene->gpu, range);
-    return SLF_OK;
-}
-
-static slf_status map(player *scene, bool is_alias) {
-    script *line = &scene->line;
-    slf_range range;
-    slf_address original = 0;
-    TRY(read_address(line, &range.address));
-    TRY(script_integer(line, "size", slf_address_offset(~range.address), &range.size));
-    if (is_alias)
-        TRY(read_address(line, &original));
-    TRY(script_end_of_line(line));
-    if (scene->repeating)
-        return SLF_OK;
-    if (is_tracking(scene))
-        TRY(slf_gpu_will_unmap(scene->gpu, range, &line->error));
-    if (is_alias && !memory_alias(&scene->memory, range, original))
-        return script_fail(line, "an alias must show part of one mapping");
-    if (!is_alias && !memory_map(&scene->memory, range))
-        return script_fail(line, "there is no room for %" PRIu64 " more bytes", range.size);
-    return SLF_OK;
-}
-
-static slf_status load_part(player *scene, slf_address address, slf_bytes file) {
-    script *line = &scene->line;
-    uint64_t offset = 0, size = file.size;
-    if (script_has_word(line)) {
-        TRY(script_integer(line, "offset in the file", file.size, &offset));
-        TRY(script_integer(line, "size", file.size - offset, &size));
-    }
-    TRY(script_end_of_line(line));
-    return size ? write_guest(scene, address, (slf_bytes){file.data + offset, (size_t)size})
-                : SLF_OK;
-}
-
-static slf_status load(player *scene) {
-    slf_address address;
-    const char *path;
-    slf_bytes file;
-    TRY(read_address(&scene->line, &address));
-    TRY(script_path(&scene->line, &path));
-    TRY(slf_path_map(path, &file, &scene->line.error));
-    slf_status status = load_part(scene, address, file);
-    slf_file_unmap(file);
-    return status;
-}
-
-static slf_status write_inline(player *scene) {
-    slf_address address;
-    slf_bytes bytes;
-    TRY(read_address(&scene->line, &address));
-    TRY(script_hex_bytes(&scene->line, &bytes));
-    return write_guest(scene, address, bytes);
-}
-
 // ---- Directives
 
 static slf_status expect(player *scene) {
@@ -277,7 +181,7 @@ static slf_status expect(player *scene) {
     case FAULT: return expect_outcome(scene, SLF_RUN_FAULT);
     default: break;
     }
-    if (scene->repeating)
+    if (scene->repeat)
         return SLF_OK;
     TRY(settle(scene));
     if (scene->options->ignores_checks)
@@ -292,6 +196,13 @@ static slf_status set_budget(player *scene) {
     return script_end_of_line(&scene->line);
 }
 
+static bool changes_memory(const player *scene) {
+    for (size_t i = 0; i < scene->changing_lines.count; i++)
+        if (scene->changing_lines.items[i] == scene->line.line)
+            return true;
+    return false;
+}
+
 static slf_status perform_line(player *scene) {
     static const char shared[] = "map|alias|load|write|budget|resume|expect";
     enum { MAP, ALIAS, LOAD, WRITE, BUDGET, RESUME_RUN, EXPECT };
@@ -303,12 +214,17 @@ static slf_status perform_line(player *scene) {
         return submit(scene, own >= 0 ? own : RESUME);
     if (directive == EXPECT)
         return expect(scene);
+    // A line that changes nothing must not make the guest wait for the GPU.
+    if (scene->repeat && (directive == MAP || directive == ALIAS))
+        return SLF_OK;
+    if (scene->repeat > 1 && (directive == LOAD || directive == WRITE) && !changes_memory(scene))
+        return SLF_OK;
     TRY(settle(scene));
     switch (directive) {
     case MAP:
-    case ALIAS: return map(scene, directive == ALIAS);
-    case LOAD: return load(scene);
-    case WRITE: return write_inline(scene);
+    case ALIAS: return perform_map(scene, directive == ALIAS);
+    case LOAD: return perform_load(scene);
+    case WRITE: return perform_write(scene);
     case BUDGET: return set_budget(scene);
     default:
         return script_fail(&scene->line, "\"%s\" is not one of %s|%s", word, shared,
@@ -325,24 +241,13 @@ static slf_status open_script(player *scene, const char *path) {
 static slf_status perform_lines(player *scene) {
     while (script_next_line(&scene->line))
         TRY(perform_line(scene));
-    if (scene->repeating) {
+    if (scene->repeat) {
         uint64_t start = slf_clock_nanoseconds(), spent = 0;
         while (spent < scene->options->guest_nanoseconds)
             spent = slf_clock_nanoseconds() - start;
         scene->result.nanoseconds += spent;
     }
     return settle(scene);
-}
-
-static slf_status digest_memory(player *scene) {
-    for (size_t i = 0; i < scene->memory.regions.count; i++) {
-        slf_range range = scene->memory.regions.items[i].range;
-        if (is_tracking(scene))
-            TRY(slf_gpu_cpu_will_read(scene->gpu, range, &scene->line.error));
-        scene->result.memory_digest =
-            memory_digest(&scene->memory, range, scene->result.memory_digest);
-    }
-    return SLF_OK;
 }
 
 // Every figure is a total, but for the memory in use.
@@ -369,9 +274,9 @@ static slf_status play(player *scene, const char *path, slf_gpu_stats *before) {
     if (scene->options->repeats) {
         *before = slf_gpu_get_stats(scene->gpu);
         scene->result.nanoseconds = 0;
-        scene->repeating = true;
-    }
-    for (uint32_t i = 0; i < scene->options->repeats; i++) {
+            }
+    while (scene->repeat < scene->options->repeats) {
+        scene->repeat++;
         TRY(open_script(scene, path));
         script_next_line(&scene->line);
         TRY(perform_lines(scene));
@@ -412,6 +317,7 @@ bool scene_play(const char *path, const scene_options *options, scene_result *re
     memory_release(&scene.memory);
     script_close(&scene.line);
     free(scene.frames.items);
+    free(scene.changing_lines.items);
     if (result)
         *result = scene.result;
     return !scene.failed;

@@ -16,13 +16,20 @@ typedef struct player {
 
     slf_run run;
     size_t run_line; // Of the directive that started it.
-    bool repeating, failed;
+    bool failed;
+    uint32_t repeat;             // 0 in the first playing.
+    LIST(size_t) changing_lines; // The loads and writes that changed memory in the first repeat.
     uint32_t images_checked;
     LIST(slf_frame) frames; // Presented, and not yet shown.
     scene_result result;
 } player;
 
 slf_status read_address(script *line, slf_address *address);
+
+slf_status perform_map(player *scene, bool is_alias);
+slf_status perform_load(player *scene);
+slf_status perform_write(player *scene);
+slf_status digest_memory(player *scene);
 
 // Reads guest memory as the guest's CPU would. Release the bytes with free().
 slf_status read_guest(player *scene, slf_range range, uint8_t **bytes);

@@ -30,7 +30,7 @@ typedef struct scene_options {
     bool ignores_checks; // Of bytes and images, which the null back end cannot draw.
     bool digests;
     // Plays the submits so many times more on the same GPU, with no checks and with only the loads
-    // that change memory. The figures are then of those alone.
+    // that changed memory in the first repeat. The figures are then of those alone.
     uint32_t repeats;
     uint64_t guest_nanoseconds; // The guest's CPU is busy for so long after each of those.
     const char *record_path;

@@ -41,6 +41,8 @@ static inline slf_status status_of_run(const slf_run *run, slf_error *error) {
     return run->state == SLF_RUN_FAULT ? run->fault.status : SLF_OK;
 }
 
+void slf_gsp_drop_relay(slf_gsp *gsp);
+
 // These enter the GPU only for as long as they need it, so that a worker can run in between.
 
 // ---- page.c

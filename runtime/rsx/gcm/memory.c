@@ -1,7 +1,5 @@
-// IO mappings, local memory, and where labels and reports are.
+// The RSX's spaces as the guest's own addresses: IO mappings, and local memory.
 #include "runtime/rsx/gcm/gcm.h"
-
-enum { MAIN_REPORT_COUNT = 1 << 20, NOTIFY_COUNT = 8, NOTIFY_STRIDE = 0x40, REPORT_VALUE = 8 };
 
 static uint32_t io_space_size(const slf_gcm *gcm) {
     return (gcm->parameters.maps_512_mib ? IO_PAGES : IO_PAGES / 2) * (uint32_t)IO_PAGE;
@@ -230,53 +228,4 @@ slf_cell_result slf_gcm_free_local(slf_gcm *gcm, uint32_t address) {
         }
     }
     return SLF_GCM_ERROR_INVALID_VALUE;
-}
-
-// ---- Labels, reports and notifies
-
-uint32_t slf_gcm_get_label_address(const slf_gcm *gcm, uint8_t index) {
-    return system_address(gcm, index * (uint32_t)INFO_SIZE);
-}
-
-static uint32_t main_address(const slf_gcm *gcm, uint32_t offset) {
-    return (uint32_t)to_effective(gcm, address_in(true, offset)).address;
-}
-
-uint32_t slf_gcm_get_report_address(const slf_gcm *gcm, uint32_t index, uint32_t location) {
-    if (location == SLF_GCM_LOCATION_LOCAL && index < SLF_RSX_REPORT_COUNT)
-        return system_address(gcm, SLF_RSX_REPORTS_OFFSET + index * INFO_SIZE);
-    if (location == SLF_GCM_LOCATION_MAIN && index < MAIN_REPORT_COUNT)
-        return main_address(gcm, SLF_RSX_MAIN_REPORTS_OFFSET + index * INFO_SIZE);
-    return 0;
-}
-
-uint32_t slf_gcm_get_notify_address(const slf_gcm *gcm, uint32_t index) {
-    return index < NOTIFY_COUNT
-               ? main_address(gcm, SLF_RSX_MAIN_NOTIFIES_OFFSET + index * NOTIFY_STRIDE)
-               : 0;
-}
-
-// Straight from the embedder, so that a game which polls a report never stalls the host's GPU.
-static void read_report(slf_gcm *gcm, uint32_t index, uint32_t location,
-                        uint8_t report[INFO_SIZE]) {
-    uint32_t address = slf_gcm_get_report_address(gcm, index, location);
-    uint64_t size = INFO_SIZE;
-    slf_gpu_enter(gcm->gpu);
-    const void *bytes = address ? map(gcm, effective(address), SLF_ACCESS_READ, &size) : NULL;
-    memset(report, 0, INFO_SIZE);
-    if (bytes)
-        memcpy(report, bytes, (size_t)MIN(size, INFO_SIZE));
-    slf_gpu_leave(gcm->gpu);
-}
-
-uint32_t slf_gcm_get_report(slf_gcm *gcm, uint32_t index, uint32_t location) {
-    uint8_t report[INFO_SIZE];
-    read_report(gcm, index, location, report);
-    return load_be32(report + REPORT_VALUE);
-}
-
-uint64_t slf_gcm_get_timestamp(slf_gcm *gcm, uint32_t index, uint32_t location) {
-    uint8_t report[INFO_SIZE];
-    read_report(gcm, index, location, report);
-    return load_be64(report);
 }

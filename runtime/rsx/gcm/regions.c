@@ -5,7 +5,7 @@
 
 enum { TILE_UNIT = 1 << 16, TILE_PITCH_UNIT = 256, TAG_COUNT = 2048, BANK_COUNT = 4 };
 enum { FIRST_COMPRESSION = 7, LAST_COMPRESSION = 12 };
-enum { ZCULL_UNIT = 64, ZCULL_ALIGNMENT = 4096, ZCULL_MEMORY = 3 << 20, LARGEST_ZCULL_SIDE = 4096 };
+enum { ZCULL_UNIT = 64, ZCULL_ALIGNMENT = 4096, ZCULL_MEMORY = 3 << 20 };
 
 // A tile's pitch is 1, 3, 5, 7 or 13 times a power of two, from 512 bytes up.
 uint32_t slf_gcm_get_tiled_pitch_size(uint32_t size) {
@@ -90,7 +90,7 @@ slf_cell_result slf_gcm_bind_zcull(slf_gcm *gcm, uint32_t index, const slf_gcm_z
     if ((zcull->width | zcull->height) % ZCULL_UNIT ||
         (zcull->offset | zcull->cull_start) % ZCULL_ALIGNMENT)
         return SLF_GCM_ERROR_INVALID_ALIGNMENT;
-    if (zcull->width - 1 >= LARGEST_ZCULL_SIDE || zcull->height - 1 >= LARGEST_ZCULL_SIDE ||
+    if (zcull->width - 1 >= LARGEST_SIDE || zcull->height - 1 >= LARGEST_SIDE ||
         zcull->offset >= gcm->parameters.local_size ||
         !range_fits(zcull->cull_start, (uint64_t)zcull->width * zcull->height, ZCULL_MEMORY))
         return SLF_GCM_ERROR_INVALID_VALUE;

@@ -1,7 +1,7 @@
 // cellResc: scales the game's frame to the television's mode, by commands in the game's own stream.
 #include "runtime/rsx/gcm/gcm.h"
 
-enum { ALL_MODES = 15, BUFFER_ALIGNMENT = 128, PITCH_ALIGNMENT = 64, LARGEST_SIDE = 4096 };
+enum { ALL_MODES = 15, BUFFER_ALIGNMENT = 128, PITCH_ALIGNMENT = 64 };
 enum { TEXTURE_FORMAT_BYTE = 8, LARGEST_PITCH = 1 << 16 };
 
 // By the bit of the mode.

@@ -1,8 +1,18 @@
-// A box of a guest image as plain rows, for the transfers that the CPU performs.
-#ifndef RUNTIME_TRANSFER_WINDOW_H
-#define RUNTIME_TRANSFER_WINDOW_H
+// The transfers that the CPU performs, and the windows through which they see images as plain rows.
+#ifndef RUNTIME_TRANSFER_H
+#define RUNTIME_TRANSFER_H
 
 #include "runtime/core.h"
+
+slf_status slf_fill_on_cpu(slf_gpu *gpu, const slf_fill *what, slf_error *error);
+slf_status slf_copy_on_cpu(slf_gpu *gpu, const slf_copy *copy, slf_error *error);
+slf_status slf_clear_on_cpu(slf_gpu *gpu, const slf_clear *clear, slf_error *error);
+slf_status slf_copy_image_on_cpu(slf_gpu *gpu, const slf_image_copy *copy, slf_error *error);
+slf_status slf_blit_on_cpu(slf_gpu *gpu, const slf_blit *blit, slf_error *error);
+
+// Room for a transfer on the CPU, paid for by its size.
+slf_status slf_stage_transfer(slf_gpu *gpu, scratch *memory, uint64_t size, uint8_t **bytes,
+                              slf_error *error);
 
 // A box of a plane, and the guest bytes that hold it.
 typedef struct window {
