@@ -146,7 +146,6 @@ static inline uint8_t *scratch_reserve(slf_gpu *gpu, scratch *memory, uint64_t s
 // ---- guest.c
 
 void slf_forget_mappings(slf_gpu *gpu);
-slf_status slf_fail_unmapped(slf_error *error, slf_address address, slf_access access);
 
 // Lands whatever earlier events wrote inside the range, as far as it is mapped.
 slf_status slf_land_range(slf_gpu *gpu, slf_range range, slf_error *error);

@@ -17,7 +17,7 @@ const char *slf_space_name(slf_space space) {
     }
 }
 
-slf_status slf_fail_unmapped(slf_error *error, slf_address address, slf_access access) {
+static slf_status fail_unmapped(slf_error *error, slf_address address, slf_access access) {
     const char *space = slf_space_name(slf_address_space(address));
     slf_fail(error, SLF_ERROR_GUEST_MEMORY, "%s:0x%" PRIx64 " is not mapped for %s",
              space ? space : "nowhere", slf_address_offset(address),
@@ -80,7 +80,7 @@ slf_status slf_guest_check(slf_gpu *gpu, slf_range range, slf_access access, slf
                         "a range of %" PRIu64 " bytes is past the limit of %d", range.size,
                         SLF_MAX_MIRROR_SIZE);
     uint64_t mapped = mapped_size(gpu, range, access);
-    return mapped == range.size ? SLF_OK : slf_fail_unmapped(error, range.address + mapped, access);
+    return mapped == range.size ? SLF_OK : fail_unmapped(error, range.address + mapped, access);
 }
 
 static bool nothing_is_unlanded(const slf_gpu *gpu) {
@@ -113,7 +113,7 @@ slf_status slf_land_range(slf_gpu *gpu, slf_range range, slf_error *error) {
 static slf_status copy_out(slf_gpu *gpu, slf_range rest, uint8_t *to, slf_error *error) {
     for (host_span span; slf_next_span(gpu, &rest, SLF_ACCESS_READ, &span); to += span.size)
         memcpy(to, span.bytes, (size_t)span.size);
-    return rest.size ? slf_fail_unmapped(error, rest.address, SLF_ACCESS_READ) : SLF_OK;
+    return rest.size ? fail_unmapped(error, rest.address, SLF_ACCESS_READ) : SLF_OK;
 }
 
 // The range itself where it is contiguous, and otherwise a copy in `spare`.
@@ -155,7 +155,7 @@ slf_status slf_guest_span(slf_gpu *gpu, slf_range range, slf_bytes *span, slf_er
     host_span first;
     TRY(slf_gpu_spend(gpu, 0, error));
     if (!slf_next_span(gpu, &rest, SLF_ACCESS_READ, &first))
-        return slf_fail_unmapped(error, range.address, SLF_ACCESS_READ);
+        return fail_unmapped(error, range.address, SLF_ACCESS_READ);
     *span = (slf_bytes){first.bytes, (size_t)first.size};
     return slf_land_range(gpu, (slf_range){range.address, first.size}, error);
 }

@@ -3,6 +3,8 @@
 
 #include "base/hash.h"
 
+#include <stdlib.h>
+
 enum { CHEAP_TO_HASH = 8 << 10 };
 
 static extent whole(const mirror *subject) {
@@ -100,14 +102,34 @@ void slf_begin_epoch(slf_gpu *gpu) {
         leave_current(MIRROR_AT(current->next, among_current), SLF_MIRROR_UNCHECKED);
 }
 
-static bool keep_from_landing(mirror *subject, extent bytes) {
-    if (!LIST_RESERVE(&subject->gpu->allocator, &subject->kept, 1))
-        return false;
-    extent *last = subject->kept.items + MAX(subject->kept.count, 1) - 1;
-    if (subject->kept.count && bytes.begin <= last->end && last->begin <= bytes.end)
+static int compare_beginnings(const void *a, const void *b) {
+    uint64_t first = ((const extent *)a)->begin, second = ((const extent *)b)->begin;
+    return (first > second) - (first < second);
+}
+
+// There is room for one more.
+static void append_or_join(extent *extents, size_t *count, extent bytes) {
+    extent *last = extents + MAX(*count, 1) - 1;
+    if (*count && bytes.begin <= last->end && last->begin <= bytes.end)
         *last = (extent){MIN(last->begin, bytes.begin), MAX(last->end, bytes.end)};
     else
-        subject->kept.items[subject->kept.count++] = bytes;
+        extents[(*count)++] = bytes;
+}
+
+// A target may never land, while the CPU writes the same places there for ever. So a full list is
+// sorted and joined, and grows only if that leaves it half full.
+static bool keep_from_landing(mirror *subject, extent bytes) {
+    size_t count = subject->kept.count, room = 1;
+    if (count && count == subject->kept.capacity) {
+        qsort(subject->kept.items, count, sizeof bytes, compare_beginnings);
+        subject->kept.count = 0;
+        for (size_t i = 0; i < count; i++)
+            append_or_join(subject->kept.items, &subject->kept.count, subject->kept.items[i]);
+        room = subject->kept.count;
+    }
+    if (!LIST_RESERVE(&subject->gpu->allocator, &subject->kept, room))
+        return false;
+    append_or_join(subject->kept.items, &subject->kept.count, bytes);
     return true;
 }
 

@@ -27,6 +27,7 @@ struct recorder {
     int open_files;
     uint64_t blob_size, budget, run;
     bool running, out_of_memory;
+    bool has_failed; // Later runs are left out, since they would replay wrongly.
 
     slf_arena pages;
     slf_map pages_by_address, pages_by_host;
@@ -93,7 +94,7 @@ void slf_recorder_close(recorder *scene) {
 }
 
 void slf_gpu_record(slf_gpu *gpu, const char *format, ...) {
-    if (!gpu->recorder)
+    if (!gpu->recorder || gpu->recorder->has_failed)
         return;
     char text[LONGEST_DIRECTIVE];
     va_list values;
@@ -104,6 +105,8 @@ void slf_gpu_record(slf_gpu *gpu, const char *format, ...) {
 }
 
 void slf_recorder_begin_run(recorder *scene, uint64_t budget) {
+    if (scene->has_failed)
+        return;
     if (budget != scene->budget)
         slf_buffer_format(&scene->maps, "budget %" PRIu64 "\n", budget);
     scene->budget = budget;
@@ -252,6 +255,6 @@ slf_status slf_recorder_end_run(recorder *scene, slf_run_state state, slf_error 
         scene->out_of_memory ? fail_for_memory(error) : write_files(scene, outcome, error);
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         slf_buffer_clear(buffers[i]);
-    scene->out_of_memory = false;
+    scene->has_failed = status != SLF_OK;
     return status;
 }

@@ -6,7 +6,8 @@ enum { BACK = RSX_STENCIL_PASS_STRIDE };
 
 // ---- Viewport
 
-void slf_rsx_depth_range(const slf_rsx *rsx, float range[2]) {
+// The window's depth, from near to far, that the host clips or clamps to.
+static void find_depth_range(const slf_rsx *rsx, float range[2]) {
     float one_end = float_reg(rsx, RSX_CLIP_MIN), other_end = float_reg(rsx, RSX_CLIP_MAX);
     range[0] = MAX(MIN(one_end, other_end), 0);
     range[1] = MIN(MAX(one_end, other_end), 1);
@@ -21,7 +22,7 @@ slf_status slf_rsx_build_viewport(slf_rsx *rsx) {
     const slf_targets *targets = rsx->draw.targets;
     slf_viewports viewports;
     float depth[2];
-    slf_rsx_depth_range(rsx, depth);
+    find_depth_range(rsx, depth);
     viewports.count = 1;
     viewports.each[0] =
         (slf_viewport){0,        0,        (float)targets->width, (float)targets->height,

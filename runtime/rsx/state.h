@@ -51,7 +51,7 @@ enum { REPORT_SIZE = 16, REPORT_VALUE = 8, NOTIFY_STRIDE = 0x40 };
 typedef enum state_group {
     GROUP_NONE = 1,
     GROUP_SURFACE,
-    GROUP_TARGETS, // No register's: the targets have changed since the last draw.
+    GROUP_TARGETS,    // No register's: the targets have changed since the last draw.
     GROUP_UNFINISHED, // Nor this: the last draw stopped before its snapshot was whole.
     GROUP_VIEWPORT,
     GROUP_WINDOW_CLIPS,
@@ -167,7 +167,7 @@ typedef struct rsx_programs {
 // What one stage is bound to. Its snapshot is built from these.
 typedef struct stage_inputs {
     slf_data constants, state;
-    uint32_t units; // A bit for each texture unit that the shader reads.
+    uint32_t units;           // A bit for each texture unit that the shader reads.
     uint32_t constants_place; // Among its bindings; past their end if it reads none.
     bool changed;
 } stage_inputs;
@@ -310,7 +310,7 @@ slf_status slf_rsx_list_batch(slf_rsx *rsx); // Turns a range into BATCH_LISTED.
 slf_status slf_rsx_draw_batch(slf_rsx *rsx);
 
 static inline slf_data index_range(const slf_rsx *rsx, uint32_t first, uint32_t count,
-                            slf_format *format) {
+                                   slf_format *format) {
     rsx_index_format_fields layout = rsx_read_index_format(reg(rsx, RSX_INDEX_FORMAT));
     uint64_t size = layout.has_16_bits ? 2 : 4;
     uint32_t offset = rsx_read_index_offset(reg(rsx, RSX_INDEX_OFFSET)).offset;
@@ -358,9 +358,6 @@ slf_status slf_rsx_build_window_pieces(slf_rsx *rsx);
 
 bool slf_rsx_writes_color(const slf_rsx *rsx);
 bool slf_rsx_uses_depth(const slf_rsx *rsx);
-
-// The window's depth, from near to far, that the host clips or clamps to.
-void slf_rsx_depth_range(const slf_rsx *rsx, float range[2]);
 
 slf_status slf_rsx_build_viewport(slf_rsx *rsx);
 slf_status slf_rsx_build_raster(slf_rsx *rsx);

@@ -1,7 +1,7 @@
 // Command lists and the snapshots that they make, with no GPU.
-#include "base/hash.h"
 #include "tests/pica/console.h"
 #include "tests/support/allocation.h"
+#include "tests/support/digest.h"
 
 enum { VERTICES = FCRAM + 0x100000 };
 
@@ -146,32 +146,8 @@ TEST(what_cannot_be_honoured_is_told_once_it_matters) {
 
 static uint64_t digest;
 
-static void add_to_digest(const void *bytes, size_t size) {
-    digest = bytes ? slf_hash64(bytes, size, digest) : digest + 1;
-}
-
 static void digest_draw(const slf_draw *draw) {
-    const slf_vertex_layout *layout = draw->vertex_layout;
-    add_to_digest(draw->targets, sizeof *draw->targets);
-    add_to_digest(draw->viewports->each, sizeof(slf_viewport));
-    add_to_digest(draw->raster, sizeof *draw->raster);
-    add_to_digest(draw->depth_stencil, sizeof *draw->depth_stencil);
-    add_to_digest(draw->blend, sizeof *draw->blend);
-    add_to_digest(layout->attributes, layout->attribute_count * sizeof *layout->attributes);
-    for (const slf_data *data = draw->vertex_streams;
-         data < draw->vertex_streams + layout->stream_count; data++)
-        add_to_digest(data->bytes ? data->bytes : (const void *)&data->address,
-                      data->bytes ? data->size : 8);
-    for (const slf_stage_state *stage = draw->stages; stage < draw->stages + SLF_DRAW_STAGE_COUNT;
-         stage++) {
-        add_to_digest(stage->shader ? &stage->shader->key : NULL, sizeof(slf_hash));
-        for (uint32_t i = 0;
-             stage->shader && i < stage->shader->translation.reflection.resource_count; i++) {
-            add_to_digest(stage->bindings[i].data.bytes, stage->bindings[i].data.size);
-            add_to_digest(stage->bindings[i].texture, sizeof(slf_texture));
-            add_to_digest(stage->bindings[i].sampler, sizeof(slf_sampler));
-        }
-    }
+    digest = digest_of_draw(draw, digest);
 }
 
 // State that makes every register count: depth, stencil, fog, lights, and all four textures.

@@ -1,11 +1,11 @@
 // What an embedder submits can be recorded, and played again to the same end.
 #include "tests/rsx/ps3.h"
-#include "tools/common/tool.h"
+#include "tests/support/scratch.h"
 #include "tools/scene/scene.h"
 
+#include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
+#include <sys/resource.h>
 
 // Appends a check to the recording, so that the replay must reach the same bytes.
 static void expect_word(FILE *scene, const char *space, uint32_t offset, uint32_t word) {
@@ -35,10 +35,7 @@ static void run_a_busy_game(ps3 *console) {
 }
 
 TEST(waits_budgets_faults_flips_and_cpu_writes_all_replay) {
-    char folder[] = "/tmp/shadelift-recording-XXXXXX";
-    assert_non_null(mkdtemp(folder));
-    char *path = tool_format("%s/bug report é.scene", folder),
-         *blob = tool_format("%s/bug report é.bin", folder);
+    const char *path = path_in(scratch_folder("busy"), "bug report é.scene");
     ps3 console;
     ps3_open(&console, (ps3_options){.with_gcm = true, .record_path = path});
     run_a_busy_game(&console);
@@ -52,10 +49,39 @@ TEST(waits_budgets_faults_flips_and_cpu_writes_all_replay) {
     scene_result result;
     assert_true(scene_play(path, &(scene_options){0}, &result));
     assert_int_equal(result.stats.frames, 2);
+}
 
-    assert_int_equal(remove(path) | remove(blob) | rmdir(folder), 0);
-    free(path);
-    free(blob);
+// Returns how many of two submits fault, when no file may grow past `room` bytes.
+static int faults_with_room(const char *path, rlim_t room) {
+    struct rlimit usual;
+    ps3 console;
+    ps3_open(&console, (ps3_options){.record_path = path});
+    getrlimit(RLIMIT_FSIZE, &usual);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){room, usual.rlim_max});
+    int faults = 0;
+    slf_error fault = {0};
+    for (uint32_t label = 1; label <= 2; label++) {
+        ps3_release_label(&console, label, 7);
+        if (ps3_run(&console) == SLF_RUN_FAULT) {
+            fault = console.run.fault;
+            faults++;
+        }
+    }
+    setrlimit(RLIMIT_FSIZE, &usual);
+    assert_int_equal(fault.status, faults ? SLF_ERROR_FILE : SLF_OK);
+    assert_true(ps3_label(&console, 1) == 7 && ps3_label(&console, 2) == 7);
+    ps3_close(&console);
+    return faults;
+}
+
+TEST(a_disk_that_fills_at_any_byte_ends_the_recording_and_not_the_game) {
+    const char *path = path_in(scratch_folder("full"), "a.scene");
+    signal(SIGXFSZ, SIG_IGN);
+    rlim_t room = 0;
+    for (int faults; (faults = faults_with_room(path, room)); room++)
+        assert_int_equal(faults, 1);
+    assert_true(room > 100);
+    assert_true(scene_play(path, &(scene_options){0}, NULL));
 }
 
 TEST(a_file_that_cannot_be_made_is_an_error_that_names_it) {
@@ -70,6 +96,7 @@ TEST(a_file_that_cannot_be_made_is_an_error_that_names_it) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(waits_budgets_faults_flips_and_cpu_writes_all_replay),
+        cmocka_unit_test(a_disk_that_fills_at_any_byte_ends_the_recording_and_not_the_game),
         cmocka_unit_test(a_file_that_cannot_be_made_is_an_error_that_names_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,5 @@
 // The tracking calls, on ranges of which parts are not mapped.
-#include "tests/support/test.h"
+#include "tests/support/caps.h"
 
 #include <shadelift/backend.h>
 
@@ -9,6 +9,7 @@ enum { PAGE = 4096, PAGES = 4, MIRRORED = 3, DRAWN = 0x5a };
 static uint8_t memory[PAGES][PAGE];
 static slf_gpu *gpu;
 static slf_mirror *mirror;
+static capped_allocator scale = {.cap = MIB};
 
 static slf_range pages(uint64_t first, uint64_t count) {
     return (slf_range){slf_address_in(SLF_SPACE_MAXWELL_GPU, first * PAGE), count * PAGE};
@@ -50,8 +51,9 @@ static int draw_to_last_page(void **state) {
     (void)state;
     static const slf_backend backend = {
         .execute = execute, .write_back = write_back, .submit = submit, .wait = land};
-    const slf_gpu_parameters parameters = {
-        .memory.map = map, .backend = &backend, .flags = SLF_GPU_TRACKING};
+    const slf_allocator allocator = capped_allocator_interface(&scale);
+    const slf_gpu_parameters parameters = {&allocator, .memory.map = map, .backend = &backend,
+                                           .flags = SLF_GPU_TRACKING};
     slf_error error;
     memset(memory, 0, sizeof memory);
     assert_ok(slf_gpu_create(&parameters, &gpu, &error), error);
@@ -89,6 +91,16 @@ TEST(a_write_past_a_hole_survives_the_landing) {
     assert_int_equal(memory[MIRRORED][1], DRAWN);
 }
 
+// Every fourth byte, in a scattered order, 1,000 times over.
+TEST(writes_to_a_target_that_never_lands_do_not_pile_up) {
+    for (uint32_t i = 0; i < 1000 * PAGE / 4; i++)
+        slf_gpu_cpu_wrote(gpu, (slf_range){pages(MIRRORED, 1).address + i * 148 % PAGE, 1});
+    assert_int_equal(scale.refusals, 0);
+    assert_int_equal(slf_gpu_cpu_will_read(gpu, pages(MIRRORED, 1), NULL), SLF_OK);
+    for (size_t i = 0; i < PAGE; i++)
+        assert_int_equal(memory[MIRRORED][i], i % 4 ? DRAWN : 0);
+}
+
 #define DRAWN_TO(test) cmocka_unit_test_setup_teardown(test, draw_to_last_page, destroy)
 
 int main(void) {
@@ -96,6 +108,7 @@ int main(void) {
         DRAWN_TO(a_read_lands_what_lies_past_a_hole),
         DRAWN_TO(an_unmap_lands_it_and_forgets_its_pointer),
         DRAWN_TO(a_write_past_a_hole_survives_the_landing),
+        DRAWN_TO(writes_to_a_target_that_never_lands_do_not_pile_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
