@@ -106,7 +106,6 @@ static inline engine_kind kind_of(const channel *ch, const engine *which) {
 // Anything may have been written, or may be about to be.
 static inline void memory_changed(slf_maxwell *device) {
     device->ages.memory++;
-    device->ages.contents++;
 }
 
 // For every event but draws and constant updates.

@@ -58,7 +58,7 @@ static slf_status dispatch(channel *ch, const engine *owner) {
     only->links_samplers = gm_read_qmd_modes(QMD(launch, GM_QMD_MODES)).sampler_index_via_header;
     TRY(slf_gm_find_program(ch, owner, SLF_STAGE_COMPUTE, QMD(launch, GM_QMD_PROGRAM_OFFSET), NULL,
                             &only->program));
-    TRY(slf_gm_update_stage(only, true));
+    TRY(slf_gm_update_stage(only, true, EVERY_PAGE));
     made.compute = only->bound;
     slf_event event = {SLF_EVENT_DISPATCH, .dispatch = &made};
     slf_status status = emit(ch, event);

@@ -103,19 +103,20 @@ static inline void preset(engine *to, uint32_t method, uint32_t value) {
 }
 
 // The whole cost of most words. False, with nothing done, if the write has more to it.
-ALWAYS_INLINE bool store_with(engine *to, method_effect effect, size_t index, uint32_t value) {
-    if (effect.action)
+ALWAYS_INLINE bool store_with(engine *to, const method_effect *effects, size_t index,
+                              uint32_t value) {
+    if (effects[index].action)
         return false;
     if (to->registers[index] != value) {
         to->registers[index] = value;
-        to->dirty |= effect.dirty;
+        to->dirty |= effects[index].dirty;
     }
     to->shadow[index] = value;
     return true;
 }
 
 ALWAYS_INLINE bool store_if_plain(engine *to, size_t index, uint32_t value) {
-    return store_with(to, to->effects[index], index, value);
+    return store_with(to, to->effects, index, value);
 }
 
 void slf_gm_build_table(method_table *table, const engine_class *of);

@@ -2,11 +2,11 @@
 #include "isa/b06f.h"
 #include "runtime/maxwell/channel.h"
 
-// Words of one entry.
+// Words of one entry. The functions that take one are inlined, so that it stays in registers.
 typedef struct stretch {
-    const uint8_t *start, *next, *end;
-    slf_address address; // Of the start.
-    bool ends_entry;     // A header said to drop the rest.
+    const uint8_t *next, *end; // Whatever stops the reading moves the end.
+    slf_address origin;        // Added to a word's pointer, it gives the word's address.
+    bool ends_entry;           // A header said to drop the rest.
 } stretch;
 
 enum { SETS_SUBDEVICE_MASK = 1, OUR_SUBDEVICE_BIT = 4 };
@@ -19,23 +19,54 @@ static slf_status refuse_subchannel(channel *ch, uint32_t subchannel) {
                   subchannel, ch->bound_classes[subchannel]);
 }
 
-ALWAYS_INLINE void note_position(channel *ch, const stretch *words, const uint8_t *at) {
-    ch->position = words->address + (uint64_t)(at - words->start);
+ALWAYS_INLINE slf_address position_in(const stretch *words) {
+    return words->origin + (uintptr_t)words->next;
 }
 
-// Any header at all. It leaves the packet's data to read_data().
-static slf_status read_header(channel *ch, stretch *words) {
-    uint32_t word = load_le32(words->next);
+// Has the next word's method do its action. `call->count` comes back as the words that it took.
+ALWAYS_INLINE slf_status read_action(channel *ch, stretch *words, method_call *call) {
+    ch->position = position_in(words);
+    TRY(perform(ch, call));
+    words->next += 4 * (size_t)call->count;
+    if (UNLIKELY(ch->is_paused))
+        words->end = words->next;
+    return SLF_OK;
+}
+
+// What the stretch does not hold of the packet waits for the next one.
+ALWAYS_INLINE slf_status read_data(channel *ch, stretch *words, packet rest) {
+    for (; rest.count; rest.step = rest.later_step) {
+        if (UNLIKELY(words->next == words->end)) {
+            ch->fifo.packet = rest;
+            break;
+        }
+        uint32_t value = load_le32(words->next);
+        if (store_if_plain(rest.engine, rest.index, value)) {
+            // It cannot run off the registers, because the last method has an action.
+            words->next += 4;
+            rest.count--;
+            rest.index += rest.step;
+            continue;
+        }
+        method_call call = {rest.engine, 4 * rest.index, value, words->next, 1, rest.step};
+        if (rest.count > 1 && rest.step == rest.later_step)
+            call.count = (uint32_t)MIN(rest.count, (size_t)(words->end - words->next) / 4);
+        TRY(read_action(ch, words, &call));
+        rest.count -= call.count;
+        rest.index = (rest.index + rest.step * call.count) % METHOD_COUNT;
+    }
+    return SLF_OK;
+}
+
+// Any header but END_PB_SEGMENT. It leaves the packet's data in `ch->fifo.packet`.
+static NEVER_INLINE slf_status open_packet(channel *ch, uint32_t word) {
     b06f_dma_header_fields header = b06f_read_dma_header(word);
     packet opened = {NULL, header.address, header.count, 1, 1};
-    note_position(ch, words, words->next);
-    words->next += 4;
     switch (header.sec_op) {
     case B06F_PACKET_INC_METHOD:
     case B06F_PACKET_IMMD_DATA_METHOD: break;
     case B06F_PACKET_NON_INC_METHOD: opened.step = opened.later_step = 0; break;
     case B06F_PACKET_ONE_INC: opened.later_step = 0; break;
-    case B06F_PACKET_END_PB_SEGMENT: words->ends_entry = true; return SLF_OK;
     default: {
         // The old forms, of which the first is also the NOP.
         b06f_dma_old_header_fields old = b06f_read_dma_old_header(word);
@@ -60,77 +91,79 @@ static slf_status read_header(channel *ch, stretch *words) {
     return SLF_OK;
 }
 
-// Any packet's next word, or as many as its method's action takes at once.
-static slf_status read_data(channel *ch, stretch *words) {
-    packet *rest = &ch->fifo.packet;
-    uint32_t value = load_le32(words->next), taken = 1;
-    if (!store_if_plain(rest->engine, rest->index, value)) {
-        uint32_t at_hand = MIN(rest->count, (uint32_t)((words->end - words->next) / 4));
-        method_call call = {rest->engine,
-                            4 * rest->index,
-                            value,
-                            words->next,
-                            rest->step == rest->later_step ? at_hand : 1,
-                            rest->step};
-        note_position(ch, words, words->next);
-        TRY(perform(ch, &call));
-        taken = call.count;
-    }
-    words->next += 4 * (size_t)taken;
-    rest->count -= taken;
-    rest->index = (rest->index + rest->step * taken) % METHOD_COUNT;
-    rest->step = rest->later_step;
+ALWAYS_INLINE slf_status resume_packet(channel *ch, stretch *words) {
+    packet rest = ch->fifo.packet;
+    ch->fifo.packet.count = 0;
+    return read_data(ch, words, rest);
+}
+
+ALWAYS_INLINE slf_status read_any_packet(channel *ch, stretch *words, uint32_t word) {
+    ch->position = position_in(words);
+    words->ends_entry = b06f_read_dma_header(word).sec_op == B06F_PACKET_END_PB_SEGMENT;
+    if (!words->ends_entry)
+        TRY(open_packet(ch, word));
+    words->next += 4;
+    if (words->ends_entry || ch->is_paused)
+        words->end = words->next;
+    return resume_packet(ch, words);
+}
+
+// Most words are in packets like this: it increments, and lies whole in the stretch.
+ALWAYS_INLINE slf_status read_run(channel *ch, stretch *words, engine *to, size_t index,
+                                  size_t count) {
+    const uint8_t *end = words->next + 4 * count;
+    const method_effect *effects = to->effects;
+    for (; words->next != end; words->next += 4, index++)
+        if (!store_with(to, effects, index, load_le32(words->next)))
+            return read_data(
+                ch, words, (packet){to, (uint32_t)index, (uint32_t)(end - words->next) / 4, 1, 1});
     return SLF_OK;
 }
 
-// Most of a stream is whole incrementing packets that only set registers. This takes them, and
-// stops at any other header, or inside a packet at the first method that has an action.
-ALWAYS_INLINE void read_plain_packets(channel *ch, stretch *words) {
-    const uint8_t *next = words->next, *end = words->end;
-    while (next < end) {
-        b06f_dma_header_fields header = b06f_read_dma_header(load_le32(next));
-        engine *to = ch->bound[header.subchannel];
-        if (UNLIKELY(header.address < FIRST_ENGINE_METHOD / 4 || !to))
-            break;
-        if (header.sec_op == B06F_PACKET_IMMD_DATA_METHOD &&
-            store_if_plain(to, header.address, header.count)) {
-            next += 4;
-            continue;
-        }
-        const uint8_t *last = next + 4 * (size_t)MIN(header.count, (size_t)(end - next) / 4);
-        if (header.sec_op != B06F_PACKET_INC_METHOD || last == end)
-            break;
-        // It cannot run off the registers, because the last method has an action.
-        const method_effect *effects = to->effects;
-        size_t index = header.address;
-        for (next += 4; next <= last && store_with(to, effects[index], index, load_le32(next));
-             next += 4)
-            index++;
-        if (next <= last) {
-            ch->fifo.packet = (packet){to, (uint32_t)index, (uint32_t)(last - next) / 4 + 1, 1, 1};
-            break;
-        }
+// Nearly all of a stream is three kinds of packet to an engine, and each gets its own loop.
+ALWAYS_INLINE slf_status read_packet(channel *ch, stretch *words) {
+    uint32_t word = load_le32(words->next);
+    b06f_dma_header_fields header = b06f_read_dma_header(word);
+    engine *to = ch->bound[header.subchannel];
+    if (UNLIKELY(!to) || UNLIKELY(header.address < FIRST_ENGINE_METHOD / 4))
+        return read_any_packet(ch, words, word);
+    if (header.sec_op == B06F_PACKET_INC_METHOD &&
+        4 * (size_t)header.count < (size_t)(words->end - words->next)) {
+        words->next += 4;
+        return read_run(ch, words, to, header.address, header.count);
     }
-    words->next = next;
+    if (header.sec_op == B06F_PACKET_IMMD_DATA_METHOD) {
+        if (store_if_plain(to, header.address, header.count)) {
+            words->next += 4;
+            return SLF_OK;
+        }
+        method_call call = {to, 4U * header.address, header.count, .count = 1};
+        call.words = (const uint8_t *)&call.value;
+        return read_action(ch, words, &call);
+    }
+    if (header.sec_op != B06F_PACKET_ONE_INC)
+        return read_any_packet(ch, words, word);
+    words->next += 4;
+    return read_data(ch, words, (packet){to, header.address, header.count, 1, 0});
 }
 
-static slf_status read_stretch(channel *ch, stretch *words) {
-    while (!ch->is_paused && !words->ends_entry) {
-        if (!ch->fifo.packet.count)
-            read_plain_packets(ch, words);
-        const uint8_t *at = words->next;
-        if (at == words->end)
-            break;
-        slf_status status = ch->fifo.packet.count ? read_data(ch, words) : read_header(ch, words);
-        if (UNLIKELY(status != SLF_OK)) {
-            uint32_t word = load_le32(at);
-            if (ch->position == words->address + (uint64_t)(at - words->start))
-                slf_error_locate(ch->error, slf_address_offset(ch->position), &word, 1);
-            return status;
-        }
+// Gives how many words it took, and whether the entry ends with them.
+static NEVER_INLINE slf_status read_stretch(channel *ch, slf_bytes bytes, uint32_t *taken,
+                                            bool *ends_entry) {
+    stretch words = {bytes.data, bytes.data + bytes.size, ch->position - (uintptr_t)bytes.data,
+                     false};
+    slf_status status = resume_packet(ch, &words);
+    while (status == SLF_OK && words.next != words.end)
+        status = read_packet(ch, &words);
+    if (status == SLF_OK) {
+        ch->position = position_in(&words);
+    } else if (ch->position == position_in(&words)) {
+        uint32_t word = load_le32(words.next);
+        slf_error_locate(ch->error, slf_address_offset(ch->position), &word, 1);
     }
-    note_position(ch, words, words->next);
-    return SLF_OK;
+    *taken = (uint32_t)((words.next - bytes.data) / 4);
+    *ends_entry = words.ends_entry;
+    return status;
 }
 
 // Words that lie across the host's mappings are copied, so that the events do not depend on those.
@@ -163,13 +196,14 @@ static slf_status read_from_entry(channel *ch, fifo_entry *entry) {
     slf_bytes bytes;
     ch->position = entry->address;
     TRY(fetch(ch, entry, &bytes));
-    stretch words = {bytes.data, bytes.data, bytes.data + bytes.size, entry->address, false};
-    slf_status status = read_stretch(ch, &words);
-    uint32_t taken = (uint32_t)((words.next - words.start) / 4);
+    uint32_t taken;
+    bool ends_entry;
+    ch->position = entry->address;
+    slf_status status = read_stretch(ch, bytes, &taken, &ends_entry);
     *ch->budget -= MIN(*ch->budget, taken);
     entry->address += 4 * (uint64_t)taken;
     entry->words -= taken;
-    ch->fifo.next += !entry->words || words.ends_entry;
+    ch->fifo.next += !entry->words || ends_entry;
     ch->device->progress++;
     return status;
 }

@@ -1,8 +1,7 @@
 // Loads and runs macros.
 #include "runtime/maxwell/channel.h"
 
-#define NO_SLOT UINT32_MAX
-#define MACRO_ENDS (UINT32_MAX - 1)
+enum { MACRO_ENDS = MACRO_CODE_WORDS + 1, NO_SLOT };
 
 static uint32_t add(macro_processor *mme, uint32_t a, uint32_t b, bool carry) {
     uint64_t sum = (uint64_t)a + b + carry;
@@ -145,10 +144,10 @@ static slf_status interpret(channel *ch, method_call *parameters, uint32_t *step
     macro_processor *mme = &ch->macros;
     engine *target = &ch->engines[ENGINE_GRAPHICS];
     uint32_t at_hand = parameters->count;
-    for (parameters->count = 0; mme->at != MACRO_ENDS && *steps && !ch->is_paused; --*steps) {
-        if (UNLIKELY(mme->at >= MACRO_CODE_WORDS || mme->code[mme->at].op == MME_OP_INVALID))
-            return refuse_instruction(ch);
+    for (parameters->count = 0; *steps && !ch->is_paused; --*steps) {
         mme_instruction instruction = mme->code[mme->at];
+        if (UNLIKELY(instruction.op == MME_OP_INVALID))
+            return mme->at == MACRO_ENDS ? SLF_OK : refuse_instruction(ch);
         if (instruction.op == MME_OP_BRANCH) {
             TRY(branch(ch, mme_read_branch(instruction)));
             continue;

@@ -21,7 +21,9 @@ typedef struct macro_processor {
     uint32_t steps_left;
 
     uint32_t starts[B197_CALL_MME_MACRO_COUNT];
-    mme_instruction code[MACRO_CODE_WORDS]; // Decoded as it is loaded; all invalid at first.
+    // Decoded as it is loaded, and all invalid at first. The last two stay so: a macro comes to one
+    // when it leaves its memory, and to the other when it ends.
+    mme_instruction code[MACRO_CODE_WORDS + 2];
 } macro_processor;
 
 // Runs the macro on the call's words, and lowers its count to those that were fetched.

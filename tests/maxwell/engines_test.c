@@ -293,6 +293,51 @@ TEST(only_the_driver_s_pointers_have_sizes) {
     console_close(&nx);
 }
 
+static void note_banks(void *user, slf_event event) {
+    if (event.kind != SLF_EVENT_DRAW)
+        return;
+    const slf_stage_state *vertex = event.draw->stages;
+    const slf_reflection *reflection = &vertex->shader->translation.reflection;
+    uint32_t words[4] = {0};
+    for (uint32_t i = 0; i < reflection->resource_count; i++)
+        if (vertex->bindings[i].data.size)
+            words[reflection->resources[i].slot] = load_le32(vertex->bindings[i].data.bytes);
+    slf_buffer_format(&((console *)user)->events, "%u %u %u\n", words[1], words[2], words[3]);
+}
+
+static void bind_and_draw(console *nx, uint32_t slot, uint32_t address) {
+    SET(nx, B197_SET_CONSTANT_BUFFER_SELECTOR_A, 256, 0, address);
+    SET(nx, B197_BIND_GROUP_CONSTANT_BUFFER, slot << 4 | (address != 0));
+    put_triangles(nx, 0, 3);
+}
+
+// Only what has changed is bound again, so each way to change a bank must be noticed.
+TEST(each_draw_sees_its_own_banks) {
+    console nx;
+    console_open(&nx, (console_options){.observe = note_banks});
+    set_up_drawing(&nx);
+    use_program(&nx, SLF_STAGE_VERTEX,
+                ".output 0x70 4\nMOV R0, c[0x1][0x0]\nMOV R1, c[0x2][0x0]\nMOV R2, c[0x3][0x0]\n"
+                "AST.96 a[0x70], R0\nEXIT\n");
+    nx.memory[BANK_AT] = 1;
+    nx.memory[DATA_AT] = 2;
+    nx.memory[OTHER_AT] = 3;
+    bind_and_draw(&nx, 1, BANK_AT);
+    bind_and_draw(&nx, 2, DATA_AT);
+    bind_and_draw(&nx, 3, OTHER_AT);
+    bind_and_draw(&nx, 1, OTHER_AT);
+    SET(&nx, B197_LOAD_CONSTANT_BUFFER_OFFSET, 0, 4);
+    bind_and_draw(&nx, 1, OTHER_AT);
+    bind_and_draw(&nx, 2, 0);
+    SET(&nx, B197_UNBIND_ALL, 1 << 8);
+    put_triangles(&nx, 0, 3);
+#define DRAWN(words) "draw triangles 3 vertices from 0\n" words "\n"
+    expect_events(&nx, DRAWN("1 0 0") DRAWN("1 2 0") DRAWN("1 2 3")
+                           DRAWN("3 2 3") "constants gpu:0x2000 04000000\n" DRAWN("4 2 4")
+                               DRAWN("4 0 4") DRAWN("0 0 0"));
+    console_close(&nx);
+}
+
 static void set_2d_target(console *nx, uint32_t format) {
     SET_ON(nx, TWOD, TWOD_SET_DST_FORMAT, format, 1, 0, 1, 0, 16, 4, 3, 0, COLOR_AT);
 }
@@ -365,6 +410,7 @@ int main(void) {
         cmocka_unit_test(what_is_drawn_approximately_is_told),
         cmocka_unit_test(registers_that_are_never_written_are_neutral),
         cmocka_unit_test(only_the_driver_s_pointers_have_sizes),
+        cmocka_unit_test(each_draw_sees_its_own_banks),
         cmocka_unit_test(the_2d_engine_fills_points_and_clipped_rectangles),
         cmocka_unit_test(the_2d_engine_takes_pixels_from_the_stream),
         cmocka_unit_test(a_blit_s_rows_may_overlap),

@@ -51,16 +51,7 @@ static slf_status read_separate_topology(channel *ch, uint32_t *topology) {
     return SLF_OK;
 }
 
-slf_range slf_gm_index_range(const engine *registers, const vertex_run *run) {
-    slf_address start = address_at(registers, B197_SET_INDEX_BUFFER_A) +
-                        ((uint64_t)run->first << run->index_size_log2);
-    slf_address end = address_at(registers, B197_SET_INDEX_BUFFER_C) + 1;
-    uint64_t room = end > start ? (end - start) >> run->index_size_log2 : 0;
-    return (slf_range){start, MIN(room, run->count) << run->index_size_log2};
-}
-
 static slf_status place_indices(channel *ch, const vertex_run *run) {
-
     const engine *registers = REGISTERS_OF(ch);
     slf_draw *draw = &ch->graphics.draw;
     draw->count = run->count;
@@ -70,7 +61,7 @@ static slf_status place_indices(channel *ch, const vertex_run *run) {
         draw->index_format = 0;
         draw->indices = (slf_data){0};
     } else if (run->source == FROM_INDEX_BUFFER) {
-        slf_range range = slf_gm_index_range(registers, run);
+        slf_range range = index_range(registers, run);
         draw->index_format = index_format_of(run);
         draw->indices = (slf_data){NULL, range.size, .address = range.address};
         draw->count = (uint32_t)(range.size >> run->index_size_log2);
@@ -107,7 +98,7 @@ static void place_vertices(channel *ch, const vertex_run *run, uint32_t instance
     slf_maxwell_state *seen = &state->shader_state;
     if (seen->vertex_id_bias != bias ||
         seen->base_instance != state->draw.first_instance - instance)
-        ch->device->ages.contents++;
+        state->written_pages |= page_of_object(seen);
     seen->vertex_id_bias = bias;
     seen->base_instance = state->draw.first_instance - instance;
 }
@@ -117,19 +108,21 @@ static void note_losses(channel *ch) {
     engine *registers = REGISTERS_OF(ch);
     graphics *state = &ch->graphics;
     uint64_t programs = *device->watch_changes + device->programs.drops;
-    if (state->seen_programs != programs)
+    if (UNLIKELY(state->seen_programs != programs)) {
         registers->dirty |= DIRTY_PROGRAMS;
-    if (state->seen.data != device->ages.data)
+        state->seen_programs = programs;
+    }
+    if (UNLIKELY(state->seen.data != device->ages.data)) {
         registers->dirty |=
             state->seen.blocks != device->ages.blocks ? DIRTY_ALL : DIRTY_VERTEX_STREAMS;
-    state->seen_programs = programs;
-    state->seen = device->ages;
+        state->seen = device->ages;
+    }
 }
 
-// Each step may dirty those after it. After a failure all stays dirty.
-static slf_status update_snapshot(channel *ch, slf_topology topology) {
-    uint32_t *dirty = &REGISTERS_OF(ch)->dirty;
-    graphics *state = &ch->graphics;
+// What shaders are chosen for. Here and below, each step may dirty those after it.
+static NEVER_INLINE slf_status update_before_shaders(channel *ch, slf_topology topology) {
+    const uint32_t *dirty = &REGISTERS_OF(ch)->dirty;
+    const graphics *state = &ch->graphics;
     if (*dirty & DIRTY_PROGRAMS)
         TRY(slf_gm_update_programs(ch));
     if (*dirty & DIRTY_TARGETS || (*dirty & DIRTY_DEPTH_USE && state->has_small_depth))
@@ -142,12 +135,13 @@ static slf_status update_snapshot(channel *ch, slf_topology topology) {
         TRY(slf_gm_update_viewports(ch));
     if (*dirty & (DIRTY_SHADER_STATE | DIRTY_POOLS))
         slf_gm_update_shader_state(ch);
-    TRY(slf_gm_update_shaders(ch));
+    return SLF_OK;
+}
 
+static NEVER_INLINE slf_status update_after_shaders(channel *ch) {
+    const uint32_t *dirty = &REGISTERS_OF(ch)->dirty;
     if (*dirty & DIRTY_VERTEX_LAYOUT)
         TRY(slf_gm_update_vertex_layout(ch));
-    if (*dirty & DIRTY_VERTEX_STREAMS)
-        TRY(slf_gm_update_vertex_streams(ch));
     if (*dirty & DIRTY_RASTER)
         TRY(slf_gm_update_raster(ch));
     if (*dirty & DIRTY_DEPTH_STENCIL)
@@ -156,24 +150,37 @@ static slf_status update_snapshot(channel *ch, slf_topology topology) {
         TRY(slf_gm_update_blend(ch));
     if (*dirty & DIRTY_FEEDBACK)
         TRY(slf_gm_update_feedback(ch));
-    if (*dirty & DIRTY_SUPPORT)
-        TRY(slf_gm_check_support(ch));
+    return *dirty & DIRTY_SUPPORT ? slf_gm_check_support(ch) : SLF_OK;
+}
+
+// After a failure all stays dirty.
+static slf_status update_snapshot(channel *ch, slf_topology topology) {
+    const uint32_t seldom = DIRTY_ALL & ~(DIRTY_RANGE | DIRTY_VERTEX_STREAMS);
+    uint32_t *dirty = &REGISTERS_OF(ch)->dirty;
+    if (*dirty & seldom || topology != ch->graphics.draw.topology)
+        TRY(update_before_shaders(ch, topology));
+    TRY(slf_gm_update_shaders(ch));
+    if (*dirty & seldom)
+        TRY(update_after_shaders(ch));
+    if (*dirty & DIRTY_VERTEX_STREAMS)
+        TRY(slf_gm_update_vertex_streams(ch));
     *dirty = 0;
     return SLF_OK;
 }
 
-static slf_status prepare(channel *ch, vertex_run run, uint32_t instance) {
+static slf_status prepare(channel *ch, const vertex_run *run, uint32_t instance) {
 
     const engine *registers = REGISTERS_OF(ch);
     graphics *state = &ch->graphics;
+    uint32_t topology = run->topology;
     if (UNLIKELY(IS_ON(registers, B197_SET_PRIMITIVE_TOPOLOGY_CONTROL)))
-        TRY(read_separate_topology(ch, &run.topology));
+        TRY(read_separate_topology(ch, &topology));
     slf_gm_begin_snapshot(ch->device);
     note_losses(ch);
-    place_vertices(ch, &run, instance);
-    TRY(update_snapshot(ch, (slf_topology)topologies[run.topology]));
+    place_vertices(ch, run, instance);
+    TRY(update_snapshot(ch, (slf_topology)topologies[topology]));
 
-    bool has_patches = run.topology == B197_TOPOLOGY_PATCH;
+    bool has_patches = topology == B197_TOPOLOGY_PATCH;
     uint32_t patch_size =
         has_patches ? b197_read_set_patch(REG(registers, B197_SET_PATCH)).size : 0;
     if (has_patches != bit_is_set(state->active_stages, SLF_STAGE_TESSELLATION_EVALUATION) ||
@@ -183,7 +190,7 @@ static slf_status prepare(channel *ch, vertex_run run, uint32_t instance) {
             "patches need tessellation, and tessellation needs patches of 1 to %d vertices",
             MOST_PATCH_VERTICES);
     state->draw.patch_vertices = (uint8_t)patch_size;
-    return place_indices(ch, &run);
+    return place_indices(ch, run);
 }
 
 static bool is_next_instance(const channel *ch, const vertex_run *run, uint32_t instance) {
@@ -203,7 +210,7 @@ slf_status slf_gm_draw(channel *ch, const vertex_run *run, uint32_t instance) {
         TRY(slf_gm_send_held_draw(ch));
     if (!renders(ch, ENGINE_GRAPHICS, REG(REGISTERS_OF(ch), B197_SET_RENDER_ENABLE_OVERRIDE)))
         return SLF_OK;
-    slf_status status = prepare(ch, *run, instance);
+    slf_status status = prepare(ch, run, instance);
     if (status != SLF_OK)
         return slf_gm_skip_or_fault(ch, status);
     state->holds_draw = state->draw.count;

@@ -39,6 +39,15 @@ static inline slf_format index_format_of(const vertex_run *run) {
     return formats[run->index_size_log2];
 }
 
+// The part of the run's indices that lies inside the index buffer.
+static inline slf_range index_range(const engine *registers, const vertex_run *run) {
+    slf_address start = address_at(registers, B197_SET_INDEX_BUFFER_A) +
+                        ((uint64_t)run->first << run->index_size_log2);
+    slf_address end = address_at(registers, B197_SET_INDEX_BUFFER_C) + 1;
+    uint64_t room = end > start ? (end - start) >> run->index_size_log2 : 0;
+    return (slf_range){start, MIN(room, run->count) << run->index_size_log2};
+}
+
 // What has come since BEGIN.
 typedef struct primitives {
     bool is_open;
@@ -90,7 +99,7 @@ typedef struct graphics {
 
     ages seen;
     uint64_t seen_programs;
-    page_set written_pages; // By constant updates since the last draw.
+    page_set written_pages; // Since the last draw.
     stage stages[SLF_DRAW_STAGE_COUNT];
     uint32_t active_stages; // A bit for each.
     slf_stage last_vertex_stage;
@@ -135,9 +144,6 @@ void slf_gm_drop_primitives(channel *ch);
 // Makes the draw of one instance, but holds it back.
 slf_status slf_gm_draw(channel *ch, const vertex_run *run, uint32_t instance);
 slf_status slf_gm_send_held_draw(channel *ch);
-
-// The part of the run's indices that lies inside the index buffer.
-slf_range slf_gm_index_range(const engine *registers, const vertex_run *run);
 
 // ---- pipeline.c, answers.c and stand_in.c
 

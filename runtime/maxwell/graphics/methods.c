@@ -33,15 +33,18 @@ static slf_status bind_constants(channel *ch, method_call *call) {
                         .size;
     slf_range range = {address_at(registers, B197_SET_CONSTANT_BUFFER_SELECTOR_B),
                        fields.valid ? MIN(size, SLF_MAXWELL_BANK_SIZE) : 0};
-    ch->graphics.banks[group][fields.shader_slot] = (bank){.range = range};
-    ch->device->ages.contents++;
+    bank *slot = &ch->graphics.banks[group][fields.shader_slot];
+    if (slot->range.address != range.address || slot->range.size != range.size) {
+        *slot = (bank){.range = range};
+        ch->graphics.written_pages |= page_of_object(slot);
+    }
     return SLF_OK;
 }
 
 static slf_status unbind_all(channel *ch, method_call *call) {
     if (b197_read_unbind_all(call->value).constant_buffers)
         memset(ch->graphics.banks, 0, sizeof ch->graphics.banks);
-    ch->device->ages.contents++;
+    ch->graphics.written_pages = EVERY_PAGE;
     return SLF_OK;
 }
 

@@ -157,7 +157,7 @@ void slf_gm_update_shader_state(channel *ch) {
     state->local_window = REG(registers, B197_SET_SHADER_LOCAL_MEMORY_WINDOW);
     if (IS_ON(registers, B197_SET_POLYGON_STIPPLE))
         read_stipple(registers, state);
-    ch->device->ages.contents++;
+    ch->graphics.written_pages = EVERY_PAGE;
 }
 
 static uint32_t locations_of(const slf_port *ports, uint32_t count) {
@@ -190,15 +190,17 @@ slf_status slf_gm_update_shaders(channel *ch) {
     graphics *state = &ch->graphics;
     uint32_t *dirty = &REGISTERS_OF(ch)->dirty;
     bool reselects = *dirty & DIRTY_VARIANTS;
+    page_set written = reselects ? EVERY_PAGE : state->written_pages;
+    uint64_t memory_age = ch->device->ages.memory;
     for (uint32_t left = state->active_stages; left; left &= left - 1) {
-        stage *each = &state->stages[lowest_bit(left)];
-        if (!reselects && each->seen.contents == ch->device->ages.contents &&
-            !(each->read_pages & state->written_pages))
+        stage *each = state->stages + lowest_bit(left);
+        if (each->seen.memory == memory_age && !is_outdated(each->read_pages, written))
             continue;
-        TRY(slf_gm_update_stage(each, reselects));
-        if (state->draw.stages[each->kind].shader != each->bound.shader)
+        TRY(slf_gm_update_stage(each, reselects, written));
+        slf_stage_state *drawn = state->draw.stages + each->kind;
+        if (drawn->shader != each->bound.shader)
             *dirty |= DIRTY_VARIANTS;
-        state->draw.stages[each->kind] = each->bound;
+        *drawn = each->bound;
     }
     state->written_pages = 0;
     if (*dirty & DIRTY_VARIANTS)

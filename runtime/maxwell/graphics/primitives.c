@@ -29,7 +29,7 @@ static slf_status extend_list(channel *ch, uint32_t count, uint32_t **added) {
 static slf_status list_range(channel *ch, vertex_run range) {
     slf_range indices = {0};
     if (range.source == FROM_INDEX_BUFFER) {
-        indices = slf_gm_index_range(REGISTERS_OF(ch), &range);
+        indices = index_range(REGISTERS_OF(ch), &range);
         range.count = (uint32_t)(indices.size >> range.index_size_log2);
     }
     if (!range.count)
@@ -78,7 +78,8 @@ static slf_status end(channel *ch, method_call *call) {
     return SLF_OK;
 }
 
-static slf_status open_primitives(channel *ch, b197_topology topology, b197_instance instance) {
+ALWAYS_INLINE slf_status open_primitives(channel *ch, b197_topology topology,
+                                         b197_instance instance) {
     primitives *open = &ch->graphics.primitives;
     if (!b197_topology_is_valid(topology) || !b197_instance_is_valid(instance))
         return REFUSE(ch, SLF_ERROR_MALFORMED,
@@ -100,8 +101,13 @@ static slf_status begin(channel *ch, method_call *call) {
     return open_primitives(ch, fields.op, fields.instance_id);
 }
 
+static NEVER_INLINE slf_status list_further_range(channel *ch, vertex_run range) {
+    TRY(turn_into_list(ch));
+    return list_range(ch, range);
+}
+
 // With no BEGIN before it, a range is a whole draw.
-static slf_status add_range(channel *ch, method_call *call, vertex_run range) {
+ALWAYS_INLINE slf_status add_range(channel *ch, method_call *call, vertex_run range) {
     primitives *open = &ch->graphics.primitives;
     if (range.index_size_log2 > 2)
         return REFUSE(ch, SLF_ERROR_MALFORMED, "indices cannot have eight bytes");
@@ -109,8 +115,7 @@ static slf_status add_range(channel *ch, method_call *call, vertex_run range) {
         range.topology = open->run.topology;
         open->run = range;
     } else {
-        TRY(turn_into_list(ch));
-        TRY(list_range(ch, range));
+        TRY(list_further_range(ch, range));
     }
     return open->is_open ? SLF_OK : end(ch, call);
 }

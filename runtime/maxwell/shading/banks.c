@@ -27,6 +27,7 @@ ALWAYS_INLINE const uint8_t *bytes_of(stage *user, bank *subject, uint32_t size)
 slf_status slf_gm_read_bank_word(stage *user, bank *from, uint32_t offset, uint32_t *word) {
     channel *ch = user->channel;
     *word = 0;
+    user->read_pages |= page_of_object(from);
     if (!range_fits(offset, sizeof *word, from->range.size))
         return SLF_OK;
     const uint8_t *bytes = bytes_of(user, from, offset + (uint32_t)sizeof *word);
@@ -38,6 +39,7 @@ slf_status slf_gm_read_bank_word(stage *user, bank *from, uint32_t offset, uint3
 
 slf_status slf_gm_bind_bank(stage *user, bank *from, uint32_t size, slf_data *data) {
     channel *ch = user->channel;
+    user->read_pages |= page_of_object(from);
     size = (uint32_t)MIN(size, from->range.size);
     const uint8_t *bytes = size && size <= LARGEST_BY_VALUE ? bytes_of(user, from, size) : NULL;
     if (!bytes) {

@@ -16,24 +16,38 @@ struct stage;
 // Pointers into guest memory are kept from draw to draw, and the bytes behind them compared, so
 // that no write needs to know who reads it. Each of these rises whenever the one below it does.
 typedef struct ages {
-    uint64_t contents; // Bytes may have changed.
-    uint64_t memory;   // Pointers must be found again: the newest bytes may be on the host's GPU.
-    uint64_t data;     // Snapshot data is gone.
-    uint64_t blocks;   // So are blocks and programs.
+
+    uint64_t memory; // Pointers must be found again: the newest bytes may be on the host's GPU.
+    uint64_t data;   // Snapshot data is gone.
+    uint64_t blocks; // So are blocks and programs.
 } ages;
 
-// A constant update ages nothing. It only sends back the stages that read the same pages of the
+// A constant update ages nothing. It only sends back the resources that read the same pages of the
 // host's memory, of which this is a set: a bit for each, with many pages to a bit.
 typedef uint64_t page_set;
+
+#define EVERY_PAGE UINT64_MAX
+
+static inline page_set scattered_bit(uint64_t number) {
+    return UINT64_C(1) << (number * 0x9e3779b97f4a7c15 >> 58);
+}
 
 // With no `host`, any page may be meant.
 static inline page_set pages_of(const uint8_t *host, uint32_t size) {
     enum { PAGE_BITS = 12 };
-    const uint64_t odd = 0x9e3779b97f4a7c15;
     if (!host || size > 1 << PAGE_BITS)
-        return UINT64_MAX;
-    uint64_t first = (uintptr_t)host >> PAGE_BITS, last = ((uintptr_t)host + size - 1) >> PAGE_BITS;
-    return UINT64_C(1) << (first * odd >> 58) | UINT64_C(1) << (last * odd >> 58);
+        return EVERY_PAGE;
+    return scattered_bit((uintptr_t)host >> PAGE_BITS) |
+           scattered_bit(((uintptr_t)host + size - 1) >> PAGE_BITS);
+}
+
+// The processor's own objects, such as the slot that a bank is bound to, count as pages too.
+static inline page_set page_of_object(const void *object) {
+    return scattered_bit((uintptr_t)object);
+}
+
+static inline bool is_outdated(page_set read, page_set written) {
+    return read & written || written == EVERY_PAGE;
 }
 
 // A draw is left out, and the runtime has already said why.
@@ -58,7 +72,7 @@ typedef struct bank {
 
 // A bank that holds the processor's own bytes.
 static inline bank own_bank(const void *bytes, uint32_t size) {
-    return (bank){{0, size}, UINT64_MAX, size, bytes, 0};
+    return (bank){{0, size}, UINT64_MAX, size, bytes, page_of_object(bytes)};
 }
 
 // What lies past the bank's end reads as zero.
@@ -93,6 +107,11 @@ typedef enum answer_life {
     LASTS_WITH_CONTENTS
 } answer_life;
 
+typedef struct binding_origin {
+    page_set pages;
+    uint32_t traits; // What the shader was chosen for.
+} binding_origin;
+
 typedef struct stage {
     channel *channel;
     const engine *engine; // For its pools and its program region.
@@ -110,11 +129,11 @@ typedef struct stage {
     ages seen;
     page_set read_pages;
     answer_life answers_last;
-    LIST(uint32_t) traits; // For each resource: what the shader was chosen for.
+    LIST(binding_origin) origins; // For each resource.
 } stage;
 
 // Brings `bound` up to date. `reselects` says that the program or a register's answer has changed.
-slf_status slf_gm_update_stage(stage *user, bool reselects);
+slf_status slf_gm_update_stage(stage *user, bool reselects, page_set written);
 void slf_gm_release_stage(stage *released);
 
 // ---- buffers.c

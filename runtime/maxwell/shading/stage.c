@@ -108,7 +108,7 @@ static slf_status select_shader(stage *user) {
         return ALREADY_REPORTED;
     if (shader == user->bound.shader)
         return SLF_OK;
-    if (!LIST_RESERVE(ch->allocator, &user->traits, shader->translation.reflection.resource_count))
+    if (!LIST_RESERVE(ch->allocator, &user->origins, shader->translation.reflection.resource_count))
         return fail_for_memory(ch->error);
     user->bound = (slf_stage_state){shader, NULL};
     user->answers_last = life_of_answers(&shader->translation);
@@ -177,61 +177,80 @@ static bool is_same(const slf_binding *a, const slf_binding *b) {
 }
 
 // An array that a draw has seen never changes, so the first difference makes a new one.
-static slf_status bind_resources(stage *user, bool *traits_changed) {
-    const slf_reflection *reflection = &user->bound.shader->translation.reflection;
+static slf_status own_bindings(stage *user, uint32_t count, slf_binding **fresh) {
     const slf_binding *old = user->bound.bindings;
-    size_t size = reflection->resource_count * sizeof *old;
-    slf_binding *fresh = old ? NULL : slf_gpu_take(user->channel->gpu, size);
-    if (!old && !fresh)
+    *fresh = slf_gpu_take(user->channel->gpu, count * sizeof *old);
+    if (!*fresh)
         return fail_for_memory(user->channel->error);
-    for (uint32_t i = 0; i < reflection->resource_count; i++) {
-        slf_binding now = old ? old[i] : (slf_binding){0};
-        uint32_t traits = 0;
-        TRY(bind_resource(user, &reflection->resources[i], &now, &traits));
-        *traits_changed |= old && traits != user->traits.items[i];
-        user->traits.items[i] = traits;
-        if (!fresh && !is_same(&now, &old[i])) {
-            fresh = slf_gpu_take(user->channel->gpu, size);
-            if (!fresh)
-                return fail_for_memory(user->channel->error);
-            memcpy(fresh, old, i * sizeof *old);
-        }
-        if (fresh)
-            fresh[i] = now;
-    }
-    user->bound.bindings = fresh ? fresh : old;
+    if (old)
+        memcpy(*fresh, old, count * sizeof *old);
+    else
+        memset(*fresh, 0, count * sizeof *old);
+    user->bound.bindings = *fresh;
     return SLF_OK;
 }
 
-static slf_status update(stage *user, bool reselects) {
+static slf_status bind_resources(stage *user, page_set written, bool *traits_changed) {
+    const slf_reflection *reflection = &user->bound.shader->translation.reflection;
+    const uint32_t count = reflection->resource_count;
+    slf_binding *fresh = NULL;
+    bool is_new = !user->bound.bindings;
+    if (is_new) {
+        TRY(own_bindings(user, count, &fresh));
+        for (size_t i = 0; i < count; i++)
+            user->origins.items[i] = (binding_origin){0};
+        written = EVERY_PAGE;
+    }
+    page_set all_pages = user->read_pages;
+    for (size_t i = 0; i < count; i++) {
+        binding_origin *origin = &user->origins.items[i];
+        if (is_outdated(origin->pages, written)) {
+            slf_binding now = user->bound.bindings[i];
+            uint32_t traits = 0;
+            user->read_pages = 0;
+            TRY(bind_resource(user, &reflection->resources[i], &now, &traits));
+            if (!is_new && traits != origin->traits)
+                *traits_changed = true;
+            *origin = (binding_origin){user->read_pages, traits};
+            if (!fresh && !is_same(&now, &user->bound.bindings[i]))
+                TRY(own_bindings(user, count, &fresh));
+            if (fresh)
+                fresh[i] = now;
+        }
+        all_pages |= origin->pages;
+    }
+    user->read_pages = all_pages;
+    return SLF_OK;
+}
+
+static slf_status update(stage *user, bool reselects, page_set written) {
     const ages *now = &user->channel->device->ages;
     user->read_pages = 0;
-    if (user->seen.data != now->data) {
-        user->bound =
-            (slf_stage_state){user->seen.blocks == now->blocks ? user->bound.shader : NULL, NULL};
-        reselects = true;
+    if (user->seen.memory != now->memory) {
+        if (user->seen.data != now->data)
+            user->bound = (slf_stage_state){
+                user->seen.blocks == now->blocks ? user->bound.shader : NULL, NULL};
+        reselects |= !user->bound.bindings || user->answers_last == LASTS_WITH_MEMORY;
+        written = EVERY_PAGE;
     }
-    reselects |= user->answers_last == LASTS_WITH_CONTENTS ||
-                 (user->answers_last == LASTS_WITH_MEMORY && user->seen.memory != now->memory);
-    if (reselects)
-        TRY(select_shader(user));
-    bool traits_changed = false;
-    TRY(bind_resources(user, &traits_changed));
-    if (traits_changed && !reselects) {
-        TRY(select_shader(user));
-        if (!user->bound.bindings)
-            TRY(bind_resources(user, &traits_changed));
+    // A new shader for other traits has its resources bound in a second round.
+    for (reselects |= user->answers_last == LASTS_WITH_CONTENTS;; reselects = true) {
+        if (reselects)
+            TRY(select_shader(user));
+        bool traits_changed = false;
+        TRY(bind_resources(user, written, &traits_changed));
+        if (reselects || !traits_changed)
+            return SLF_OK;
     }
-    return SLF_OK;
 }
 
-slf_status slf_gm_update_stage(stage *user, bool reselects) {
-    slf_status status = update(user, reselects);
+slf_status slf_gm_update_stage(stage *user, bool reselects, page_set written) {
+    slf_status status = update(user, reselects, written);
     // After a failure nothing is taken as seen, so the next draw starts afresh.
     user->seen = status == SLF_OK ? user->channel->device->ages : (ages){0};
     return status;
 }
 
 void slf_gm_release_stage(stage *released) {
-    slf_release(released->channel->allocator, released->traits.items);
+    slf_release(released->channel->allocator, released->origins.items);
 }
