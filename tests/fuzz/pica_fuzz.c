@@ -45,6 +45,10 @@ static void use_service(slf_pica *pica) {
     memcpy(page, memory + 64, 4);
     memcpy(page + 0x200, memory + 68, 60);
     request(gsp, memory + 32, 36);
+    memcpy(page + 0x800, memory + 124, 4);
+    memcpy(page + 0x820, memory, 15 * SLF_GX_COMMAND_WORDS * sizeof(uint32_t));
+    request(gsp, (uint32_t[]){0x000c0000}, 4);
+    slf_gsp_deliver(gsp, SLF_PICA_INTERRUPT_P3D, NULL);
     slf_gsp_advance(gsp, SLF_GSP_FRAME_NANOSECONDS, NULL);
     slf_gsp_canvas canvas = {pixels, 50, 30, .pitch = sizeof pixels[0]};
     slf_gsp_show(gsp, memory[0] >> 4 & 3, &canvas, NULL, NULL);

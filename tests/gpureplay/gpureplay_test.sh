@@ -26,6 +26,9 @@ scene 0 "1 passed" "budget 3\n$submit\nexpect paused\nexpect bytes label 16 0000
 scene 0 "1 passed" "alias local 8 8 label 16\n$submit\nexpect bytes local 8 0000abcd"
 scene 0 "1 passed" "map label 18 8\n$submit\nexpect bytes label 16 0000abcd"
 scene 0 "1 passed" "method 0x64 32\nmethod 0x6c 5\nflush\nexpect bytes label 32 00000005"
+# The stream waits for a label that it then spoils, so every repeat needs the write.
+scene 0 "signals: 3" "write main 16 00040068 00000000 0004006c 00000001\nwrite label 0 00000000\nsubmit 16 32" \
+    --stats --repeat 3
 
 scene 1 "a.scene:6: 1 of 4 bytes differ; at 0x13 is cd, and not ce" "$submit\nexpect bytes label 16 0000abce"
 scene 1 $'FAILED a.scene\n0 passed, 1 failed' "$submit\nexpect fault"

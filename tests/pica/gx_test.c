@@ -199,6 +199,7 @@ TEST(display_transfers) {
         REQUEST(TRIGGER);
         assert_memory_equal(byte_at(LINEAR + rows[i].offset), &rows[i].pixel, rows[i].pixel_size);
     }
+    assert_contains(c->approximated, "fewer bits");
     // To rows and back to tiles, in place.
     GX(3, FROM, FROM, SIZE, SIZE, 0);
     GX(3, FROM, HEAP, SIZE, SIZE, 2);

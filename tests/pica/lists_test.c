@@ -62,17 +62,22 @@ static void check_first_draw(const slf_draw *draw) {
     assert_true(draw->viewports->each[0].y == 64 && draw->viewports->each[0].height == -64);
     const float *floats = (const float *)draw->stages[SLF_STAGE_VERTEX].bindings[0].data.bytes;
     assert_memory_equal(floats + 4, ((float[]){1, -2, 0.5F, 4, 5, 6, 7, 8}), 32);
+    assert_memory_equal(floats + 12, ((float[]){9, 10, 11, 12, 13, 14, 15, 16}), 32);
 }
 
 TEST(a_draw_has_its_arrays_and_uniforms) {
     write_plain_state();
     write_arrays();
-    write_program(".isa pica\n add o0, c1, v0\n add o1, c2, v1\n end");
+    write_program(".isa pica\n add o0, c1, v0\n add o1, c4, v1\n end");
     WRITE(0x2c0, 1);
     write_vector(0x2c1, 1, -2, 0.5F, 4);
     WRITE(0x2c0, 0x80000002);
     write_masked(0x2c1, 15, false, WORDS(float_bits(8), float_bits(7)));
     write_masked(0x2c1, 15, false, WORDS(float_bits(6), float_bits(5)));
+    WRITE(0x2c0, 0x80000003);
+    write_masked(0x2c1, 15, false,
+                 WORDS(float_bits(12), float_bits(11), float_bits(10), float_bits(9),
+                       float_bits(16), float_bits(15), float_bits(14), float_bits(13)));
     WRITE(0x227, 0x80000100);
     WRITE(0x22f, 1);
     c->on_draw = check_first_draw;
@@ -142,6 +147,26 @@ TEST(what_cannot_be_honoured_is_told_once_it_matters) {
         assert_contains(c->approximated, rows[i].reason);
         power_off();
     }
+}
+
+static slf_status accept_anything(void *self, slf_event event, slf_error *error) {
+    (void)self, (void)event, (void)error;
+    return SLF_OK;
+}
+
+TEST(so_is_lighting_on_a_host_without_geometry_shaders) {
+    const slf_backend poor = {.missing_features = SLF_FEATURE_GEOMETRY, .execute = accept_anything};
+    assert_true(try_power_on((slf_gpu_parameters){.backend = &poor}));
+    write_plain_state();
+    write_arrays();
+    WRITE(0x051, 0x07060504);
+    WRITE(0x0f8, 0x10001);
+    WRITE(0x1c6, 0);
+    WRITE(0x22e, 1);
+    submit();
+    assert_int_equal(slf_gpu_get_stats(c->gpu).approximations, 1);
+    assert_contains(c->approximated, "quaternions");
+    power_off();
 }
 
 static uint64_t digest;
@@ -264,6 +289,7 @@ int main(void) {
         ON_A_CONSOLE(a_bad_draw_is_skipped_and_the_list_goes_on),
         ON_A_CONSOLE(immediate_vertices_survive_a_route_that_is_out_of_date),
         cmocka_unit_test(what_cannot_be_honoured_is_told_once_it_matters),
+        cmocka_unit_test(so_is_lighting_on_a_host_without_geometry_shaders),
         cmocka_unit_test(every_register_marks_all_that_it_affects),
         cmocka_unit_test(methods_can_be_observed),
         cmocka_unit_test(any_allocation_may_fail),

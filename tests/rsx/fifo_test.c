@@ -2,8 +2,6 @@
 #include "tests/rsx/ps3.h"
 #include "tests/support/allocation.h"
 
-#include <stdio.h>
-
 enum { JUMP = 0x20000000, CALL = 2, RETURN = 0x20000 };
 
 static void upload(ps3 *console, uint32_t offset, uint32_t word) {
@@ -252,6 +250,10 @@ TEST(bad_flow_is_a_fault_with_its_position) {
     begin_bad_stream(&console);
     WORDS(&console, 0xc0000003);
     check_fault(&console, console.put - 4, SLF_ERROR_MALFORMED, "not a command");
+
+    begin_bad_stream(&console);
+    SET(&console, RSX_BEGIN_END, 11);
+    check_fault(&console, console.put - 4, SLF_ERROR_MALFORMED, "11 is not a primitive");
 }
 
 TEST(bad_addresses_and_sizes_are_faults_that_write_nothing) {
@@ -366,45 +368,6 @@ TEST(any_one_allocation_may_fail) {
     survive_each_allocation(run_with, NULL);
 }
 
-// Each submit brings a program and a texture that the ones just before it did not have.
-TEST(memory_holds_steady_over_100000_submits) {
-    counting_allocator counter = {0};
-    slf_allocator allocator = counting_allocator_interface(&counter);
-    ps3 console;
-    size_t most_in_first_half = 0;
-    ps3_open(&console, (ps3_options){.allocator = &allocator});
-    ps3_set_up_drawing(&console);
-    // The cache keeps each distinct program, so a steady state needs them to come round again.
-    uint8_t programs[256][48];
-    for (uint32_t i = 0; i < COUNT_OF(programs); i++) {
-        char text[96];
-        snprintf(text, sizeof text,
-                 "TEX R0, f4, t0\nADD R0, R0.%c%c%c%c, K END\n.word 1.0, 0.0, 0.0, 0.0",
-                 "xyzw"[i % 4], "xyzw"[i / 4 % 4], "xyzw"[i / 16 % 4], "xyzw"[i / 64]);
-        ps3_fragment_program(&console, text);
-        memcpy(programs[i], console.local + PROGRAM_AT, sizeof programs[i]);
-    }
-    ps3_texture(&console, 0x85, 4, 4, 16);
-    for (uint32_t i = 0; i < 100000; i++) {
-        uint32_t program = SPARE_AT + i % 10000 * 64;
-        memcpy(console.local + program, programs[i % COUNT_OF(programs)], sizeof *programs);
-        SET(&console, RSX_FRAGMENT_PROGRAM, program | 1);
-        SET(&console, RSX_TEXTURE_OFFSET, 128 * i);
-        SET(&console, RSX_TEXTURE_BORDER, i);
-        SET(&console, RSX_POLYGON_OFFSET_FILL_ENABLE, 1);
-        SET(&console, RSX_POLYGON_OFFSET_BIAS, float_bits((float)i));
-        ps3_cover(&console);
-        ps3_release_label(&console, 64, i);
-        ps3_finish(&console);
-        slf_buffer_clear(&console.events);
-        console.get = console.put = COMMANDS_AT;
-        if (i < 50000)
-            most_in_first_half = MAX(most_in_first_half, counter.live);
-        assert_in_range(counter.live, 1, most_in_first_half + 8);
-    }
-    ps3_close(&console);
-}
-
 static slf_status lack_counters(void *self, slf_event event, slf_error *error) {
     (void)self;
     if (event.kind != SLF_EVENT_COUNT)
@@ -444,7 +407,6 @@ int main(void) {
         cmocka_unit_test(a_shader_that_the_host_cannot_run_is_reported_and_the_stream_goes_on),
         cmocka_unit_test(unknown_methods_are_counted_and_listed),
         cmocka_unit_test(any_one_allocation_may_fail),
-        cmocka_unit_test(memory_holds_steady_over_100000_submits),
         cmocka_unit_test(a_counter_that_the_host_lacks_reads_zero_and_the_stream_goes_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

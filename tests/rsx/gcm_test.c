@@ -153,6 +153,11 @@ TEST(tiles_and_zcull_are_checked_and_recorded) {
     assert_int_equal(slf_gcm_bind_tile(gcm, 2), 0x80210005);
     assert_fine(slf_gcm_unbind_tile(gcm, 1));
     assert_fine(slf_gcm_bind_tile(gcm, 2));
+    assert_string_equal(buffer_text(&console.approximations), "");
+    tile.location = SLF_GCM_LOCATION_MAIN;
+    assert_fine(slf_gcm_set_tile_info(gcm, 3, &tile));
+    assert_fine(slf_gcm_bind_tile(gcm, 3));
+    assert_contains(buffer_text(&console.approximations), "tile in main memory");
     assert_int_equal(slf_gcm_set_tile_info(gcm, 15, &tile), 0x80210003);
     tile.compression = 3;
     assert_int_equal(slf_gcm_set_tile_info(gcm, 1, &tile), 0x80210002);
@@ -301,6 +306,10 @@ TEST(resc_stretches_letterboxes_and_crops) {
 TEST(resc_refuses_calls_out_of_order_and_bad_values) {
     slf_resc_configuration pal = {SLF_RESC_720X576, 0, 1, false};
     assert_int_equal(slf_resc_set_display_mode(gcm, SLF_RESC_720X576), 0x80210301);
+    uint32_t mode;
+    assert_int_equal(slf_resc_mode_of_resolution(SLF_VIDEO_OUT_960X1080, &mode), 0x80210304);
+    assert_fine(slf_resc_mode_of_resolution(SLF_VIDEO_OUT_720X576, &mode));
+    assert_int_equal(mode, SLF_RESC_720X576);
     assert_fine(slf_resc_init(gcm, &pal));
     assert_int_equal(slf_resc_init(gcm, &pal), 0x80210302);
     assert_int_equal(slf_resc_set_target(gcm, SLF_RESC_720X576, &(slf_resc_target){8, 2884, 1}),

@@ -1,4 +1,4 @@
-// 100,000 submits, none with the shader or the texture of an earlier one.
+// 100,000 submits, none with the shader, its address or the texture of an earlier one.
 #include "tests/rsx/ps3.h"
 #include "tests/support/caps.h"
 
@@ -18,9 +18,13 @@ static void draw_something_new(ps3 *console, uint32_t number) {
              swizzles[0], swizzles[1], swizzles[2]);
     console->get = console->put = COMMANDS_AT;
     ps3_fragment_program(console, listing);
+    uint32_t moved = MIB + 64 * number;
+    memcpy(console->local + moved, console->local + PROGRAM_AT, 64);
+    SET(console, RSX_FRAGMENT_PROGRAM, moved | 1);
     ps3_texture(console, LINEAR_ARGB, 1 + number % 256, 1 + number / 256, 1024);
     SET(console, RSX_TEXTURE_BORDER, number);
     ps3_cover(console);
+    ps3_release_label(console, 64, number);
     ps3_finish(console);
 }
 

@@ -61,6 +61,7 @@ TEST(an_image_is_converted_to_the_canvas) {
     SET(&console, RSX_CANVAS_FORMAT, 4);
     scale(0, 0x10001, ONE, ONE, 0, 0, 0);
     assert_int_equal(ps3_pixel(&console, 0, 0), 0xf81f0000);
+    assert_contains(buffer_text(&console.approximations), "fewer bits");
 }
 
 // The first source pixel has no alpha, and the second a fifth: 0.2 x 50 + 0.8 x 200 is 170, and

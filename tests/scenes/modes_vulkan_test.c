@@ -1,25 +1,15 @@
 // Every scene passes with the validation layer silent, and gives the same bytes in every mode.
 //
 // SHADELIFT_SCENES keeps only the scenes that have its text in their path.
-#include "base/file.h"
+#include "tests/support/scratch.h"
 #include "tests/support/test.h"
 #include "tools/common/script.h"
 #include "tools/common/walk.h"
 #include "tools/scene/scene.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 static scene_renderer *renderer;
-static char folder[] = "/tmp/shadelift-scenes-XXXXXX";
-
-static slf_status remove_entry(void *parent, const char *name) {
-    char *path = tool_format("%s/%s", (char *)parent, name);
-    slf_folder_list(path, remove_entry, path, NULL);
-    slf_status status = slf_path_remove(path, NULL);
-    free(path);
-    return status;
-}
 
 static bool check(bool holds, const char *path, const char *what) {
     if (!holds)
@@ -50,6 +40,7 @@ static bool passes_in_every_mode(const char *path) {
         {SLF_GPU_TRACKING, "it differs with tracking on"},
         {SLF_GPU_TRACKING | SLF_GPU_PIPELINED, "it differs when pipelined with tracking on"},
     };
+    const char *folder = scratch_folder("modes");
     char *cache_folder = tool_format("%s/cache", folder),
          *recording = tool_format("%s/r.scene", folder);
     slf_cache_options on_disk = {.folder = cache_folder};
@@ -79,7 +70,6 @@ static bool passes_in_every_mode(const char *path) {
         passed = gives_the_same(path, options, &plain, modes[i].mismatch);
     }
     slf_cache_close(options.cache);
-    slf_folder_list(folder, remove_entry, folder, NULL);
     free(cache_folder);
     free(recording);
     return passed;
@@ -145,14 +135,12 @@ int main(void) {
     };
     // On several threads, lavapipe runs a shader's atomic operations in another order each time.
     setenv("LP_NUM_THREADS", "1", true);
-    slf_error error = {.message = "cannot make a folder in /tmp"};
-    if (!mkdtemp(folder) ||
-        renderer_create(&(renderer_options){.validate = true}, &renderer, &error) != SLF_OK) {
+    slf_error error;
+    if (renderer_create(&(renderer_options){.validate = true}, &renderer, &error) != SLF_OK) {
         print_error("%s\n", error.message);
         return 1;
     }
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     renderer_destroy(renderer);
-    rmdir(folder);
     return failures;
 }
