@@ -50,11 +50,18 @@ void slf_arena_reset(slf_arena *arena) {
     arena->left = arena->first ? arena->first->size : 0;
 }
 
-void slf_arena_release(slf_arena *arena) {
-    while (arena->first) {
-        chunk *next = arena->first->next;
-        slf_release(&arena->allocator, arena->first);
-        arena->first = next;
+void slf_arena_shrink(slf_arena *arena, size_t kept) {
+    chunk **link = &arena->first;
+    for (; *link && (*link)->size <= kept; link = &(*link)->next)
+        kept -= (*link)->size;
+    while (*link) {
+        chunk *next = (*link)->next;
+        slf_release(&arena->allocator, *link);
+        *link = next;
     }
     slf_arena_reset(arena);
+}
+
+void slf_arena_release(slf_arena *arena) {
+    slf_arena_shrink(arena, 0);
 }

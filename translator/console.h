@@ -58,4 +58,7 @@ slf_bytes slf_file_part(slf_context *context, slf_bytes file, uint64_t offset, u
 // The NUL-terminated name at `offset`. Refuses when the file ends before the NUL.
 const char *slf_file_name(slf_context *context, slf_bytes file, uint64_t offset);
 
+// Refuses a file that has too many symbols in all.
+void slf_check_symbol_count(slf_context *context, uint64_t count);
+
 #endif

@@ -5,6 +5,8 @@
 
 #include <shadelift/assembly.h>
 
+enum { LONGEST_NAME = 1024, MOST_SYMBOLS = 1 << 16 };
+
 typedef struct opened {
     slf_container container; // First, so that the caller's pointer is to the whole.
     slf_arena arena;
@@ -27,10 +29,20 @@ slf_bytes slf_file_part(slf_context *context, slf_bytes file, uint64_t offset, u
 }
 
 const char *slf_file_name(slf_context *context, slf_bytes file, uint64_t offset) {
-    if (offset >= file.size || !memchr(file.data + offset, '\0', file.size - (size_t)offset))
+    uint64_t rest = offset < file.size ? file.size - offset : 0;
+    if (!rest || !memchr(file.data + offset, '\0', (size_t)MIN(rest, LONGEST_NAME + 1))) {
+        if (rest > LONGEST_NAME)
+            slf_refuse(context, SLF_ERROR_LIMIT, "the name at byte 0x%llx is longer than %d bytes",
+                       (unsigned long long)offset, LONGEST_NAME);
         slf_refuse(context, SLF_ERROR_MALFORMED, "the name at byte 0x%llx runs past the file's end",
                    (unsigned long long)offset);
+    }
     return (const char *)file.data + offset;
+}
+
+void slf_check_symbol_count(slf_context *context, uint64_t count) {
+    if (count > MOST_SYMBOLS)
+        slf_refuse(context, SLF_ERROR_LIMIT, "the file has more than %d symbols", MOST_SYMBOLS);
 }
 
 static bool is_of_format(slf_bytes file, const slf_container_format *format) {

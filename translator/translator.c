@@ -6,6 +6,9 @@
 #include "translator/console.h"
 #include "translator/spirv/spirv.h"
 
+// So that one enormous program does not cost memory for as long as the translator lives.
+enum { MOST_KEPT_BYTES = 32 << 20 };
+
 typedef struct translator_job {
     slf_translator *translator;
     void (*finish)(slf_context *context, const ir_module *module, void *result);
@@ -42,7 +45,7 @@ static slf_status run(void (*work)(void *user), translator_job *job, const slf_r
     if (!job->translator || !request || !job->result)
         return slf_fail(error, SLF_ERROR_ARGUMENT, "a required argument is NULL");
     slf_context *context = &job->translator->context;
-    slf_arena_reset(&context->arena);
+    slf_arena_shrink(&context->arena, MOST_KEPT_BYTES);
     context->request = request;
     slf_status status = slf_context_run(context, work, job);
     if (status != SLF_OK)

@@ -1,7 +1,5 @@
 #include "translator/nv40/entry.h"
 
-enum { MOST_SYMBOLS = 1 << 16 };
-
 nv40_entry slf_nv40_begin_entry(slf_context *context, slf_bytes file, bool is_vertex,
                                 uint32_t code_offset, uint32_t code_size) {
     return (nv40_entry){
@@ -26,9 +24,7 @@ void slf_nv40_set_value(slf_symbol *symbol, const uint8_t *values) {
 }
 
 void slf_nv40_add_symbol(nv40_entry *entry, slf_symbol symbol) {
-    if (entry->symbol_count == MOST_SYMBOLS)
-        slf_refuse(entry->context, SLF_ERROR_LIMIT, "the file has more than %d symbols",
-                   MOST_SYMBOLS);
+    slf_check_symbol_count(entry->context, entry->symbol_count + 1);
     *PUSH(entry->context, entry->symbols, entry->symbol_count, entry->symbol_capacity) = symbol;
 }
 

@@ -15,12 +15,13 @@ enum {
     DVLE_SIZE = 64
 };
 enum { WORD_SIZE = 4, DESCRIPTOR_SIZE = 8, CONSTANT_SIZE = 20, OUTPUT_SIZE = 8, UNIFORM_SIZE = 8 };
-enum { MOST_ENTRIES = 1024, MOST_SYMBOLS = 1024, BANK_SIZE = 16 };
+enum { MOST_ENTRIES = 1024, BANK_SIZE = 16 };
 
 typedef struct shbin {
     slf_context *context;
     slf_bytes file;
     size_t end; // Of the last part that was read.
+    uint64_t symbol_count;
 } shbin;
 
 typedef struct table {
@@ -158,8 +159,7 @@ static void read_entry(shbin *s, uint32_t offset, slf_container_entry *entry) {
     table uniforms = table_of(s, dvle, DVLE_UNIFORMS, UNIFORM_SIZE, "uniforms");
     table names = table_of(s, dvle, DVLE_NAMES, 1, "names");
     uint64_t symbol_count = (uint64_t)constants.count + outputs.count + uniforms.count;
-    if (symbol_count > MOST_SYMBOLS)
-        slf_refuse(s->context, SLF_ERROR_LIMIT, "an entry has more than %d symbols", MOST_SYMBOLS);
+    slf_check_symbol_count(s->context, s->symbol_count += symbol_count);
     entry->symbols = TAKE(s->context, slf_symbol, symbol_count);
     for (size_t i = 0; i < uniforms.count; i++)
         add_uniform(s, entry, uniforms.items + i * UNIFORM_SIZE, names);
