@@ -10,6 +10,7 @@ enum { MOST_ANSWERS = 4096 };
 slf_status slf_context_run(slf_context *context, void (*work)(void *user), void *user) {
     context->at = NO_INSTRUCTION;
     context->answers = NULL;
+    context->asked = 0;
     context->answer_count = context->answer_capacity = context->consulted_features = 0;
     if (setjmp(context->way_out))
         return context->error.status;
@@ -69,9 +70,14 @@ bool slf_request_answer(const slf_request *request, slf_question question, uint3
 
 static const slf_answer *ask(slf_context *context, slf_question question, uint32_t index,
                              uint32_t assumption) {
-    const slf_answer *known = find_answer(context->answers, context->answer_count, question, index);
+    uint64_t hashed = UINT64_C(1) << (question * 11 + index) % 64;
+    const slf_answer *known =
+        context->asked & hashed
+            ? find_answer(context->answers, context->answer_count, question, index)
+            : NULL;
     if (known)
         return known;
+    context->asked |= hashed;
     if (context->answer_count == MOST_ANSWERS)
         slf_refuse(context, SLF_ERROR_LIMIT, "the program depends on more than %d words of state",
                    MOST_ANSWERS);

@@ -21,6 +21,7 @@ typedef struct slf_context {
     uint32_t at;
     slf_answer *answers;
     uint32_t answer_count, answer_capacity;
+    uint64_t asked; // A hashed bit for each question, which spares most searches of the answers.
     uint32_t consulted_features;
 } slf_context;
 

@@ -40,7 +40,8 @@ ir_variable slf_ir_add_variables(ir_builder *ir, uint32_t count, ir_ref value) {
     return first;
 }
 
-static ir_ref add_phi(ir_builder *ir, ir_op op, uint32_t construct, ir_ref first, ir_ref second) {
+ALWAYS_INLINE ir_ref add_phi(ir_builder *ir, ir_op op, uint32_t construct, ir_ref first,
+                             ir_ref second) {
     uint32_t next = ir->module.nodes[construct].operands[IR_LINK_FIRST_PHI];
     ir->module.nodes[construct].operands[IR_LINK_FIRST_PHI] = ir->module.node_count;
     return append_node(ir, ir_head(op, ir_type_of(first), 0), (ir_ref[4]){first, second, next},
@@ -109,11 +110,15 @@ static const saved_value *close_innermost(ir_builder *ir, uint32_t *count) {
 }
 
 // Makes it look to the outer construct as if one plain write had happened.
-static void write_outside(ir_builder *ir, saved_value saved, ir_ref after) {
-    ir->values[saved.variable] = saved.before;
-    ir->marks[saved.variable].saved_in = saved.saved_in;
-    if (after != saved.before)
-        ir_write(ir, saved.variable, after);
+ALWAYS_INLINE void write_outside(ir_builder *ir, saved_value saved, ir_ref after) {
+    ir_variable_marks *marks = &ir->marks[saved.variable];
+    marks->saved_in = saved.saved_in;
+    ir->values[saved.variable] = after;
+    if (saved.saved_in != ir->construct && after != saved.before) {
+        ir->saved[ir->saved_count++] =
+            (saved_value){saved.variable, saved.before, saved.before, saved.saved_in};
+        marks->saved_in = ir->construct;
+    }
 }
 
 static void leave_first_arm(ir_builder *ir) {
@@ -137,7 +142,7 @@ static bool exists_before(ir_ref ref, uint32_t node) {
     return ir_index(ref) < node || ir_is_constant(ref);
 }
 
-static ir_ref join(ir_builder *ir, uint32_t branch, ir_ref if_true, ir_ref if_false) {
+ALWAYS_INLINE ir_ref join(ir_builder *ir, uint32_t branch, ir_ref if_true, ir_ref if_false) {
     if (if_true == if_false)
         return if_true;
     if (!if_true || !if_false) {

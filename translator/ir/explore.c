@@ -4,7 +4,7 @@
 // Inlining can multiply a program, so these count what is reached and not what is stored.
 enum { MOST_BLOCKS = 1 << 17, MOST_INSTRUCTIONS = 1 << 20, DEEPEST_STACK = 256 };
 
-// Blocks and stacks are both found again by a stack and a number.
+// Stacks, and all blocks but the first at an address, are found again by a stack and a number.
 typedef struct flow_known {
     const flow_stack *stack;
     uint64_t number;
@@ -23,7 +23,7 @@ static known *probe(known *table, uint32_t capacity, const flow_stack *stack, ui
 
 static known *find_or_add(flow_graph *graph, const flow_stack *stack, uint64_t number) {
     if (graph->known_count * 2 >= graph->known_capacity) {
-        uint32_t capacity = graph->known_capacity ? graph->known_capacity * 4 : 16;
+        uint32_t capacity = graph->known_capacity ? graph->known_capacity * 2 : 32;
         known *table = TAKE_ZEROED(graph->context, known, capacity);
         for (uint32_t i = 0; i < graph->known_capacity; i++) {
             const known *old = &graph->known[i];
@@ -45,6 +45,7 @@ void slf_flow_begin(flow_graph *graph, slf_context *context, uint32_t address_co
         .context = context,
         .address_count = address_count,
         .starts = TAKE_ZEROED(context, uint64_t, address_count / 64 + 1),
+        .first_at = TAKE(context, uint32_t, (size_t)address_count + 1),
     };
 }
 
@@ -76,16 +77,20 @@ uint32_t slf_flow_add(flow_graph *graph, flow_ending ending, const flow_stack *s
 uint32_t slf_flow_reach(flow_graph *graph, uint32_t address, const flow_stack *stack) {
     if (address > graph->address_count)
         slf_refuse(graph->context, SLF_ERROR_MALFORMED, "a jump leaves the program");
-    known *slot = find_or_add(graph, stack, address);
-    if (!slot->block) {
-        slot->block = add_block(graph, (flow_block){address, stack, {.next = FLOW_NOWHERE}}) + 1;
+    flow_block fresh = {address, stack, {.next = FLOW_NOWHERE}};
+    if (!flow_starts_block(graph, address)) {
         graph->starts[address / 64] |= UINT64_C(1) << address % 64;
+        return graph->first_at[address] = add_block(graph, fresh);
     }
+    if (graph->blocks[graph->first_at[address]].stack == stack)
+        return graph->first_at[address];
+    known *slot = find_or_add(graph, stack, address);
+    if (!slot->block)
+        slot->block = add_block(graph, fresh) + 1;
     return slot->block - 1;
 }
 
-// The first start from `from` on, or else `end`.
-static uint32_t next_start(const flow_graph *graph, uint32_t from, uint32_t end) {
+uint32_t slf_flow_next_start(const flow_graph *graph, uint32_t from, uint32_t end) {
     for (; from < end; from = (from | 63) + 1) {
         uint64_t later = graph->starts[from / 64] >> from % 64;
         if (later)
@@ -97,7 +102,7 @@ static uint32_t next_start(const flow_graph *graph, uint32_t from, uint32_t end)
 static void split_at_starts(flow_graph *graph) {
     for (uint32_t i = 0; i < graph->block_count; i++) {
         flow_block whole = graph->blocks[i];
-        uint32_t cut = next_start(graph, whole.start + 1, whole.ending.end);
+        uint32_t cut = slf_flow_next_start(graph, whole.start + 1, whole.ending.end);
         if (cut == whole.ending.end)
             continue;
         flow_ending ending = flow_fall_through(graph, cut, whole.stack);

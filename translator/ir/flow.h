@@ -40,7 +40,8 @@ typedef struct flow_graph {
     flow_block *blocks; // The first is the entry. They move when one is added.
     uint32_t block_count, block_capacity;
     uint32_t address_count;
-    uint64_t *starts; // A bit for each address where some block starts.
+    uint64_t *starts;   // A bit for each address where some block starts.
+    uint32_t *first_at; // For each of those, the first block that was found there.
     struct flow_known *known;
     uint32_t known_count, known_capacity;
 } flow_graph;
@@ -60,6 +61,9 @@ uint32_t slf_flow_add(flow_graph *graph, flow_ending ending, const flow_stack *s
 static inline bool flow_starts_block(const flow_graph *graph, uint32_t address) {
     return bit_is_set(graph->starts[address / 64], address % 64);
 }
+
+// The first address from `from` on that starts a block, or else `end`.
+uint32_t slf_flow_next_start(const flow_graph *graph, uint32_t from, uint32_t end);
 
 static inline flow_ending flow_fall_through(flow_graph *graph, uint32_t address,
                                             const flow_stack *stack) {

@@ -38,9 +38,11 @@ slf_port slf_ir_builtin_port(slf_builtin builtin) {
 }
 
 static uint32_t declare_port(slf_context *context, ir_ports *ports, const slf_port *port) {
-    for (uint32_t i = 0; i < ports->count; i++)
+    uint64_t place = UINT64_C(1) << (port->builtin ? 32 + port->builtin : port->location) % 64;
+    for (uint32_t i = 0; ports->places & place && i < ports->count; i++)
         if (!memcmp(&ports->items[i], port, sizeof *port))
             return i;
+    ports->places |= place;
     if (ports->count == MOST_PORTS)
         slf_refuse(context, SLF_ERROR_LIMIT, "the program has more than %d inputs or outputs",
                    MOST_PORTS);
@@ -61,7 +63,8 @@ ir_ref slf_ir_input(ir_builder *ir, uint32_t port, ir_ref vertex, ir_ref element
     uint32_t head = ir_head(IR_INPUT, ir_port_type(input), port);
     if (input->builtin == SLF_BUILTIN_HELPER_INVOCATION) // DEMOTE changes it.
         return slf_ir_emit(ir, head, vertex, element, IR_NONE, IR_NONE);
-    return slf_ir_reuse(ir, head, vertex, element, IR_NONE, IR_NONE);
+    return find_or_append_node(ir, head, (ir_ref[4]){vertex, element}, 2, ir->parent,
+                               ir_port_type(input) | IR_REF_VARIES);
 }
 
 ir_ref slf_ir_output(ir_builder *ir, uint32_t port, ir_ref vertex, ir_ref element) {
@@ -121,6 +124,11 @@ uint32_t slf_ir_declare_resource(ir_builder *ir, slf_resource resource) {
 ir_ref slf_ir_uniform_vector(ir_builder *ir, uint32_t resource, uint32_t number) {
     return find_or_append_node(ir, ir_head(IR_UNIFORM, IR_WORD4, resource), (ir_ref[4]){number}, 1,
                                ir->parent, IR_WORD4 | IR_REF_VARIES);
+}
+
+ir_ref slf_ir_indexed_uniform(ir_builder *ir, uint32_t resource, ir_ref index) {
+    return find_or_append_node(ir, ir_head(IR_INDEXED_UNIFORM, IR_WORD4, resource),
+                               (ir_ref[4]){index}, 1, ir->parent, IR_WORD4 | IR_REF_VARIES);
 }
 
 static ir_ref emit_outside_all_constructs(ir_builder *ir, uint32_t head, ir_ref operand) {

@@ -68,12 +68,12 @@ uint32_t slf_ir_declare_resource(ir_builder *ir, slf_resource resource);
 
 // Four words of a uniform buffer. An index that varies must already be inside the declared size.
 ir_ref slf_ir_uniform_vector(ir_builder *ir, uint32_t resource, uint32_t number);
+ir_ref slf_ir_indexed_uniform(ir_builder *ir, uint32_t resource, ir_ref index);
 
 static inline ir_ref ir_uniform(ir_builder *ir, uint32_t resource, ir_ref vector_index) {
-    if (ir_is_constant(vector_index))
-        return slf_ir_uniform_vector(ir, resource, ir_bits(ir, vector_index));
-    return slf_ir_reuse(ir, ir_head(IR_INDEXED_UNIFORM, IR_WORD4, resource), vector_index, IR_NONE,
-                        IR_NONE, IR_NONE);
+    return ir_is_constant(vector_index)
+               ? slf_ir_uniform_vector(ir, resource, ir_bits(ir, vector_index))
+               : slf_ir_indexed_uniform(ir, resource, vector_index);
 }
 
 // The word at a constant byte offset.

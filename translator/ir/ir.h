@@ -191,6 +191,7 @@ typedef enum ir_denormals {
 typedef struct ir_ports {
     slf_port *items;
     uint32_t count, capacity;
+    uint64_t places; // A hashed bit for each location and built-in, which spares most searches.
 } ir_ports;
 
 typedef struct ir_module {

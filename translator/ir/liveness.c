@@ -45,10 +45,9 @@ ALWAYS_INLINE void need(live_search *search, uint8_t *live, ir_ref ref, uint32_t
 }
 
 // `search` is NULL during the walk.
-ALWAYS_INLINE void need_pure_operands(live_search *search, uint8_t *live, const ir_node *node,
-                                      uint32_t lanes) {
-    const ir_ref *operands = node->operands;
-    if (node->op == IR_COMPOSE) {
+ALWAYS_INLINE void need_pure_operands(live_search *search, uint8_t *live, ir_op op,
+                                      const ir_ref *operands, uint32_t lanes) {
+    if (op == IR_COMPOSE) {
         if (lanes & 1)
             need(search, live, operands[0], 1);
         if (lanes & 2)
@@ -59,7 +58,7 @@ ALWAYS_INLINE void need_pure_operands(live_search *search, uint8_t *live, const 
             need(search, live, operands[3], 1);
         return;
     }
-    lanes = ir_op_is_lanewise(node->op) ? lanes : ALL_LANES;
+    lanes = ir_op_is_lanewise(op) ? lanes : ALL_LANES;
     need(search, live, operands[0], lanes);
     need(search, live, operands[1], lanes);
     if (operands[2]) {
@@ -79,7 +78,7 @@ static void follow_late(live_search *search, uint32_t index) {
         if (node->op == IR_IF || node->op == IR_LOOP)
             need_late(search, node->operands[IR_LINK_END], ALL_LANES);
         if (ir_op_is_pure(node->op))
-            need_pure_operands(search, NULL, node, search->live[index]);
+            need_pure_operands(search, NULL, node->op, node->operands, search->live[index]);
         else
             need_all_operands(search, NULL, node);
         need_late(search, node->parent, ALL_LANES);
@@ -115,19 +114,24 @@ void slf_ir_find_live(slf_context *context, ir_module *module) {
     const ir_node *node = module->nodes + module->node_count;
     for (size_t index = module->node_count; node--, --index;) {
         ir_op op = node->op;
-        if (!live[index]) {
+        uint32_t lanes = live[index];
+        if (!lanes) {
             if (!ir_op_has_effect(op))
                 continue;
             live[index] = ALL_LANES;
         }
         if (ir_op_is_pure(op)) {
+            need_pure_operands(NULL, live, op, node->operands, lanes);
             live[node->parent] = ALL_LANES;
-            need_pure_operands(NULL, live, node, live[index]);
         } else if (op >= IR_UNIFORM) {
             live[node->parent] = ALL_LANES;
             *search.reaching_out++ = (uint32_t)index;
             if (op != IR_UNIFORM)
                 need_all_operands(NULL, live, node);
+        } else if (op == IR_PHI) {
+            need(NULL, live, node->operands[0], ALL_LANES);
+            need(NULL, live, node->operands[1], ALL_LANES);
+            live[node->parent] = ALL_LANES;
         } else if (op != IR_CONSTANT) {
             visit_control(&search, (uint32_t)index);
         }

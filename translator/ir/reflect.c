@@ -46,7 +46,6 @@ static void use_memory(interface_usage *usage, const ir_node *node, uint16_t acc
 
 static void note_use(interface_usage *usage, const ir_node *node) {
     switch ((ir_op)node->op) {
-    case IR_UNIFORM: use_uniforms(usage, node->detail, (node->operands[0] + 1) * 16); break;
     case IR_INDEXED_UNIFORM:
         use_uniforms(usage, node->detail, usage->module->resources[node->detail].size);
         break;
@@ -139,8 +138,14 @@ void slf_ir_reflect(slf_context *context, const ir_module *module, slf_reflectio
                              TAKE(context, slf_resource, module->resource_count), *places};
     for (uint32_t i = 0; i < module->resource_count; i++)
         usage.resources[i] = module->resources[i];
-    for (uint32_t i = 0; i < module->reaching_out_count; i++)
-        note_use(&usage, &module->nodes[module->reaching_out[i]]);
+    const ir_node *nodes = module->nodes;
+    for (const uint32_t *at = module->reaching_out, *end = at + module->reaching_out_count;
+         at < end; at++) {
+        if (nodes[*at].op == IR_UNIFORM)
+            use_uniforms(&usage, nodes[*at].detail, (nodes[*at].operands[0] + 1) * 16);
+        else
+            note_use(&usage, &nodes[*at]);
+    }
 
     reflection->inputs =
         used_ports(context, &module->inputs, places->inputs, &reflection->input_count);

@@ -3,7 +3,6 @@
 typedef struct flow_visit {
     uint32_t region;        // The last region that the block was in.
     uint32_t order, lowest; // Tarjan's numbers; 0 before the search comes to it.
-    uint32_t next_edge;
     flow_piece *piece;
 } visit;
 
@@ -55,6 +54,19 @@ static void close_piece(piece_search *search, uint32_t first_block) {
     }
 }
 
+// Returns false if the search must first go on to the edge's target. The edge is then looked at
+// again on the way back.
+static inline bool finish_edge(piece_search *search, visit *from, uint32_t target) {
+    const visit *reached = inside(search, target);
+    if (reached && !reached->order) {
+        enter(search, target);
+        return false;
+    }
+    if (reached && !reached->piece)
+        from->lowest = MIN(from->lowest, reached->lowest);
+    return true;
+}
+
 // Tarjan's strongly connected components, without recursion.
 static void find_components(piece_search *search) {
     flow_analysis *analysis = search->analysis;
@@ -62,21 +74,13 @@ static void find_components(piece_search *search) {
     while (search->path_length) {
         uint32_t block = analysis->path[search->path_length - 1];
         visit *record = &analysis->visits[block];
-        if (record->next_edge == 2) {
+        const flow_ending *ending = &analysis->graph->blocks[block].ending;
+        if (finish_edge(search, record, ending->next) &&
+            finish_edge(search, record, ending->taken)) {
             search->path_length--;
             if (record->lowest == record->order)
                 close_piece(search, block);
-            continue;
         }
-        uint32_t target = flow_edge(analysis->graph, block, record->next_edge);
-        const visit *reached = inside(search, target);
-        if (reached && !reached->order) {
-            enter(search, target); // The edge is looked at again on the way back.
-            continue;
-        }
-        if (reached && !reached->piece)
-            record->lowest = MIN(record->lowest, reached->lowest);
-        record->next_edge++;
     }
 }
 
@@ -112,7 +116,7 @@ static void follow_edge(const piece_search *search, flow_piece *from, uint32_t t
         from->is_loop = true;
         return;
     }
-    from->outgoing += target != FLOW_NOWHERE;
+    from->outgoing++;
     if (to) {
         to->incoming++;
         to->has_many_entries |= target != to->blocks[0];
@@ -127,9 +131,12 @@ static flow_piece *find_dominators(const piece_search *search) {
         flow_piece *piece = &search->pieces[index];
         if (piece != root)
             settle_under_dominator(piece);
-        for (uint32_t i = 0; i < piece->block_count * 2; i++)
-            follow_edge(search, piece,
-                        flow_edge(search->analysis->graph, piece->blocks[i / 2], i % 2));
+        for (uint32_t i = 0; i < piece->block_count; i++) {
+            const flow_ending *ending = &search->analysis->graph->blocks[piece->blocks[i]].ending;
+            follow_edge(search, piece, ending->next);
+            if (ending->taken != FLOW_NOWHERE)
+                follow_edge(search, piece, ending->taken);
+        }
     }
     for (flow_piece *piece = search->pieces; piece < root; piece++) {
         piece->next = piece->dominator->first_child;

@@ -24,10 +24,6 @@ typedef struct flow_analysis {
     uint32_t region;
 } flow_analysis;
 
-static inline uint32_t flow_edge(const flow_graph *graph, uint32_t block, uint32_t edge) {
-    return edge ? graph->blocks[block].ending.taken : graph->blocks[block].ending.next;
-}
-
 void slf_flow_begin_analysis(flow_analysis *analysis, const flow_graph *graph);
 
 // Cuts a loop's body, without the edges back to its entry, into pieces; or for NULL the whole

@@ -104,11 +104,12 @@ static bool begin_loop(structurer *s, const flow_piece *loop) {
     for (uint32_t i = 0; i < loop->block_count; i++)
         s->in_new_loop[loop->blocks[i]] = true;
     for (uint32_t i = 0; i < loop->block_count * 2; i++) {
-        uint32_t block = loop->blocks[i / 2], target = flow_edge(s->graph, block, i % 2);
+        const flow_ending *ending = &s->graph->blocks[loop->blocks[i / 2]].ending;
+        uint32_t target = i % 2 ? ending->taken : ending->next;
         // No exit has been taken while the loop runs; saying so spares its flag a phi.
         if (target < FLOW_END && !s->in_new_loop[target])
             set_flag_of_edge(s, target, IR_FALSE);
-        bounded &= target != loop->blocks[0] || s->graph->blocks[block].ending.bounded;
+        bounded &= target != loop->blocks[0] || ending->bounded;
     }
     for (uint32_t i = 0; i < loop->block_count; i++)
         s->in_new_loop[loop->blocks[i]] = false;

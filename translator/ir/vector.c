@@ -103,37 +103,47 @@ ir_ref slf_ir_gather_vector(ir_builder *ir, ir_ref vector, uint32_t swizzle, uin
 
 static NEVER_INLINE void scatter_lane_by_lane(ir_builder *ir, ir_variable x, uint32_t mask,
                                               ir_ref packed) {
-    for (uint32_t next = 0; mask; mask &= mask - 1)
-        ir_write(ir, x + lowest_bit(mask), ir_lane(ir, packed, next++));
+    ir_ref lanes[4];
+    for (uint32_t lane = 0; lane < 4; lane++)
+        lanes[lane] = ir_lane(ir, packed, lane);
+    for (const ir_ref *next = lanes; mask; mask &= mask - 1)
+        ir_write(ir, x + lowest_bit(mask), *next++);
 }
 
-// Writes `next`, and in each later lane `step` more. False if a variable must be saved first.
-ALWAYS_INLINE bool scatter(ir_builder *ir, ir_variable x, uint32_t mask, ir_ref next,
+// The lanes are `next`, and each later one `step` more.
+ALWAYS_INLINE void scatter(ir_builder *ir, size_t x, uint32_t mask, ir_ref packed, ir_ref next,
                            uint32_t step) {
-    const ir_variable_marks *marks = ir->marks + x;
+    for (size_t lane = 0; ir->construct && lane < 4; lane++) {
+        if (bit_is_set(mask, (unsigned)lane) && ir->marks[x + lane].saved_in != ir->construct) {
+            scatter_lane_by_lane(ir, (ir_variable)x, mask, packed);
+            return;
+        }
+    }
     ir_ref *values = ir->values + x;
-    for (uint32_t lane = 0; ir->construct && lane < 4; lane++)
-        if (bit_is_set(mask, lane) && marks[lane].saved_in != ir->construct)
-            return false;
-    for (uint32_t lane = 0; lane < 4; lane++) {
+    for (unsigned lane = 0; lane < 4; lane++) {
         if (bit_is_set(mask, lane)) {
             values[lane] = next;
             next += step;
         }
     }
-    return true;
 }
 
 void slf_ir_scatter(ir_builder *ir, ir_variable x, uint32_t mask, ir_ref packed) {
-    bool is_splat = ir_is_splat(packed), is_done = false;
-    ir_ref first = is_splat ? ir_splatted(packed) : ir_own_lane(packed, 0);
-    switch (is_splat || ir_node_of(ir, packed)->op != IR_COMPOSE ? mask : 0) {
+    ir_ref first = packed;
+    uint32_t step = 0;
+    if (packed & IR_REF_LANES) {
+        step = !ir_is_splat(packed);
+        first = step ? ir_own_lane(packed, 0) : ir_splatted(packed);
+        if (ir_node_of(ir, packed)->op == IR_COMPOSE) {
+            scatter_lane_by_lane(ir, x, mask, packed);
+            return;
+        }
+    }
+    switch (mask) {
 #define X(MASK) \
-    case MASK: is_done = scatter(ir, x, MASK, first, !is_splat); break;
+    case MASK: scatter(ir, x, MASK, packed, first, step); break;
         FOR_EACH_MASK(X)
 #undef X
     default: break;
     }
-    if (!is_done)
-        scatter_lane_by_lane(ir, x, mask, packed);
 }

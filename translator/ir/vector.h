@@ -26,10 +26,21 @@ ir_ref slf_ir_gather_scalars(ir_builder *ir, const ir_ref scalars[4], uint32_t s
 ir_ref slf_ir_gather_vector(ir_builder *ir, ir_ref vector, uint32_t swizzle, uint32_t mask);
 ir_ref slf_ir_gather_in_loop(ir_builder *ir, ir_variable x, uint32_t swizzle, uint32_t mask);
 
-static inline ir_ref ir_gather_register(ir_builder *ir, ir_variable x, uint32_t swizzle,
+ALWAYS_INLINE ir_ref ir_gather_register(ir_builder *ir, ir_variable x, uint32_t swizzle,
                                         uint32_t mask) {
     return UNLIKELY(ir->loop) ? slf_ir_gather_in_loop(ir, x, swizzle, mask)
                               : slf_ir_gather_scalars(ir, ir->values + x, swizzle, mask);
+}
+
+// The same for a vector of four lanes, of which most readers want all, or the first three.
+ALWAYS_INLINE ir_ref ir_gather_vector4(ir_builder *ir, ir_ref vector, uint32_t swizzle,
+                                       uint32_t mask) {
+    if (mask == MASK_XYZW && swizzle == SWIZZLE_XYZW)
+        return vector;
+    if (mask == MASK_XYZ && (swizzle ^ SWIZZLE_XYZW) % 64 == 0 && !(vector & IR_REF_PART) &&
+        ir_node_of(ir, vector)->op != IR_COMPOSE)
+        return vector - IR_LANE_STEP + IR_REF_FRONT;
+    return slf_ir_gather_vector(ir, vector, swizzle, mask);
 }
 
 static inline ir_ref ir_lanes(ir_builder *ir, ir_ref vector, uint32_t mask) {

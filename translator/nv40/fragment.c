@@ -44,16 +44,24 @@ static ir_ref clamp_source(ir_builder *ir, ir_ref value, nv40_fragment_clamp cla
     }
 }
 
-ALWAYS_INLINE ir_ref source(fragment_lowering *f, nv40_fragment_source from, uint32_t mask) {
+static NEVER_INLINE ir_ref read_outside(fragment_lowering *f, nv40_fragment_kind kind,
+                                        uint32_t swizzle, uint32_t mask) {
+    ir_ref whole = kind == NV40_FRAGMENT_KIND_INPUT ? slf_nv40_fragment_input(f) : constant(f);
+    return ir_gather_vector4(f->ir, whole, swizzle, mask);
+}
+
+ALWAYS_INLINE ir_ref read_plain(fragment_lowering *f, nv40_fragment_source from, uint32_t mask) {
+    return from.kind == NV40_FRAGMENT_KIND_TEMPORARY
+               ? read_register(f, from.half, from.index, from.swizzle, mask)
+               : read_outside(f, from.kind, from.swizzle, mask);
+}
+
+static NEVER_INLINE ir_ref read_modified(fragment_lowering *f, uint32_t operand, uint32_t mask) {
     ir_builder *ir = f->ir;
-    ir_ref value;
-    if (from.kind == NV40_FRAGMENT_KIND_TEMPORARY) {
-        value = read_register(f, from.half, from.index, from.swizzle, mask);
-    } else {
-        ir_ref whole =
-            from.kind == NV40_FRAGMENT_KIND_INPUT ? slf_nv40_fragment_input(f) : constant(f);
-        value = slf_ir_gather_vector(ir, whole, from.swizzle, mask);
-    }
+    nv40_fragment_source from = operand == 0   ? in_hand(f).a
+                                : operand == 1 ? in_hand(f).b
+                                               : in_hand(f).c;
+    ir_ref value = read_plain(f, from, mask);
     if (from.absolute)
         value = ir_fabs(ir, value);
     if (from.clamp && (from.clamp != NV40_FRAGMENT_CLAMP_HALF || !is_half_register(from)))
@@ -61,16 +69,22 @@ ALWAYS_INLINE ir_ref source(fragment_lowering *f, nv40_fragment_source from, uin
     return from.negate ? ir_fneg(ir, value) : value;
 }
 
+ALWAYS_INLINE ir_ref source(fragment_lowering *f, uint32_t operand, nv40_fragment_source from,
+                            uint32_t mask) {
+    return from.absolute || from.negate || from.clamp ? read_modified(f, operand, mask)
+                                                      : read_plain(f, from, mask);
+}
+
 ir_ref slf_nv40_read_a(fragment_lowering *f, uint32_t mask) {
-    return source(f, in_hand(f).a, mask);
+    return source(f, 0, in_hand(f).a, mask);
 }
 
 ir_ref slf_nv40_read_b(fragment_lowering *f, uint32_t mask) {
-    return source(f, in_hand(f).b, mask);
+    return source(f, 1, in_hand(f).b, mask);
 }
 
 ir_ref slf_nv40_read_c(fragment_lowering *f, uint32_t mask) {
-    return source(f, in_hand(f).c, mask);
+    return source(f, 2, in_hand(f).c, mask);
 }
 
 static inline nv40_condition condition_of(const fragment_lowering *f) {

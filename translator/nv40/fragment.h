@@ -68,9 +68,9 @@ static inline ir_ref state_word(fragment_lowering *f, uint32_t offset) {
 
 void slf_nv40_begin_registers(fragment_lowering *f);
 
-// Brings the lanes that a read wants up to date.
-void slf_nv40_update_view(fragment_lowering *f, bool half, uint32_t index, uint32_t swizzle,
-                          uint32_t mask);
+// First brings the lanes that it wants up to date.
+ir_ref slf_nv40_read_stale_view(fragment_lowering *f, bool half, uint32_t index, uint32_t swizzle,
+                                uint32_t mask);
 
 static inline uint32_t full_register_of(bool half, uint32_t index) {
     return index >> half;
@@ -86,7 +86,7 @@ ALWAYS_INLINE ir_ref read_register(fragment_lowering *f, bool half, uint32_t ind
                                    uint32_t swizzle, uint32_t mask) {
     const register_file *registers = &f->registers;
     if (UNLIKELY(registers->newer[!half][full_register_of(half, index)]))
-        slf_nv40_update_view(f, half, index, swizzle, mask);
+        return slf_nv40_read_stale_view(f, half, index, swizzle, mask);
     return ir_gather_register(f->ir, registers->first[half] + 4 * index, swizzle, mask);
 }
 

@@ -42,16 +42,17 @@ static void update_halves(fragment_lowering *f, uint32_t index, uint32_t halves)
     }
 }
 
-void slf_nv40_update_view(fragment_lowering *f, bool half, uint32_t index, uint32_t swizzle,
-                          uint32_t mask) {
+ir_ref slf_nv40_read_stale_view(fragment_lowering *f, bool half, uint32_t index, uint32_t swizzle,
+                                uint32_t mask) {
     uint32_t lanes = 0;
-    for (; mask; mask &= mask - 1)
-        lanes |= 1U << swizzle_lane(swizzle, lowest_bit(mask));
+    for (uint32_t left = mask; left; left &= left - 1)
+        lanes |= 1U << swizzle_lane(swizzle, lowest_bit(left));
     if (half)
         update_halves(f, index / 2,
                       f->registers.newer[VIEW_FULL][index / 2] & lanes << index % 2 * 4);
     else
         update_full(f, index, f->registers.newer[VIEW_HALF][index] & halves_of_lanes(lanes));
+    return ir_gather_register(f->ir, f->registers.first[half] + 4 * index, swizzle, mask);
 }
 
 void slf_nv40_note_read(register_file *registers, bool half, uint32_t index) {

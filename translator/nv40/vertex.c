@@ -57,7 +57,7 @@ ALWAYS_INLINE ir_ref source(vertex_lowering *v, nv40_vertex_source from, uint32_
         value = ir_gather_register(v->ir, v->temporaries + 4 * from.index, from.swizzle, mask);
     } else {
         ir_ref whole = from.kind == NV40_VERTEX_KIND_INPUT ? input(v) : constant(v);
-        value = slf_ir_gather_vector(v->ir, whole, from.swizzle, mask);
+        value = ir_gather_vector4(v->ir, whole, from.swizzle, mask);
     }
     if (from.absolute)
         value = ir_fabs(v->ir, value);

@@ -50,8 +50,8 @@ ALWAYS_INLINE void apply(pica_processor *p, binary_operation *operation, pica_de
                          pica_source a, pica_source b, uint32_t mask) {
     if (!d.mask)
         return;
-    ir_ref first = slf_pica_read(p, a, mask);
-    write_result(p, d, operation(p, first, slf_pica_read(p, b, mask)));
+    ir_ref first = pica_read(p, a, mask);
+    write_result(p, d, operation(p, first, pica_read(p, b, mask)));
 }
 
 static void lower_add(pica_processor *p, pica_add add) {
@@ -87,19 +87,19 @@ static void lower_dp4(pica_processor *p, pica_dp4 dp4) {
 }
 
 static void lower_dph(pica_processor *p, pica_dph dph) {
-    ir_ref a = slf_pica_read(p, dph.a, MASK_XYZ), lanes[4] = {[3] = IR_ONE_FLOAT};
+    ir_ref a = pica_read(p, dph.a, MASK_XYZ), lanes[4] = {[3] = IR_ONE_FLOAT};
     for (uint32_t lane = 0; lane < 3; lane++)
         lanes[lane] = ir_lane(p->ir, a, lane);
     ir_ref point = slf_ir_compose(p->ir, lanes, 4);
-    write_result(p, dph.d, dot(p, point, slf_pica_read(p, dph.b, MASK_XYZW)));
+    write_result(p, dph.d, dot(p, point, pica_read(p, dph.b, MASK_XYZW)));
 }
 
 static void lower_mad(pica_processor *p, pica_mad mad) {
     if (!mad.d.mask)
         return;
-    ir_ref a = slf_pica_read(p, mad.a, mad.d.mask);
-    ir_ref product = multiply(p, a, slf_pica_read(p, mad.b, mad.d.mask));
-    write_result(p, mad.d, sum(p, product, slf_pica_read(p, mad.c, mad.d.mask)));
+    ir_ref a = pica_read(p, mad.a, mad.d.mask);
+    ir_ref product = multiply(p, a, pica_read(p, mad.b, mad.d.mask));
+    write_result(p, mad.d, sum(p, product, pica_read(p, mad.c, mad.d.mask)));
 }
 
 static void write_lanes(pica_processor *p, pica_destination d, const ir_ref lanes[4]) {
@@ -109,15 +109,15 @@ static void write_lanes(pica_processor *p, pica_destination d, const ir_ref lane
 }
 
 static void lower_dst(pica_processor *p, pica_dst dst) {
-    ir_ref y = slf_pica_read(p, dst.a, MASK_Y), z = slf_pica_read(p, dst.a, MASK_Z);
-    ir_ref product = multiply(p, y, slf_pica_read(p, dst.b, MASK_Y));
-    write_lanes(p, dst.d, (ir_ref[]){IR_ONE_FLOAT, product, z, slf_pica_read(p, dst.b, MASK_W)});
+    ir_ref y = pica_read(p, dst.a, MASK_Y), z = pica_read(p, dst.a, MASK_Z);
+    ir_ref product = multiply(p, y, pica_read(p, dst.b, MASK_Y));
+    write_lanes(p, dst.d, (ir_ref[]){IR_ONE_FLOAT, product, z, pica_read(p, dst.b, MASK_W)});
 }
 
 static void lower_litp(pica_processor *p, pica_litp litp) {
     const float most_power = 128 - 1.0F / 256;
     ir_builder *ir = p->ir;
-    ir_ref a = slf_pica_read(p, litp.a, MASK_XYZW);
+    ir_ref a = pica_read(p, litp.a, MASK_XYZW);
     ir_ref x = ir_lane(ir, a, 0), w = ir_lane(ir, a, 3), lanes[4] = {[2] = IR_ZERO};
     ir_ref lowest = ir_float(ir, -most_power);
     lanes[0] = ir_fmax(ir, x, IR_ZERO);
@@ -130,12 +130,12 @@ static void lower_litp(pica_processor *p, pica_litp litp) {
 
 static void lower_mov(pica_processor *p, pica_mov mov) {
     if (mov.d.mask)
-        write_result(p, mov.d, slf_pica_read(p, mov.a, mov.d.mask));
+        write_result(p, mov.d, pica_read(p, mov.a, mov.d.mask));
 }
 
 static void lower_flr(pica_processor *p, pica_flr flr) {
     if (flr.d.mask)
-        write_result(p, flr.d, ir_floor(p->ir, slf_pica_read(p, flr.a, flr.d.mask)));
+        write_result(p, flr.d, ir_floor(p->ir, pica_read(p, flr.a, flr.d.mask)));
 }
 
 // The console has no negative zero, so its reciprocals of zero are always positive.
@@ -147,21 +147,21 @@ static ir_ref infinite_at_zero(pica_processor *p, ir_ref x, ir_ref reciprocal) {
 }
 
 static void lower_rcp(pica_processor *p, pica_rcp rcp) {
-    ir_ref x = slf_pica_read(p, rcp.a, MASK_X);
+    ir_ref x = pica_read(p, rcp.a, MASK_X);
     write_result(p, rcp.d, infinite_at_zero(p, x, ir_fdiv(p->ir, IR_ONE_FLOAT, x)));
 }
 
 static void lower_rsq(pica_processor *p, pica_rsq rsq) {
-    ir_ref x = slf_pica_read(p, rsq.a, MASK_X);
+    ir_ref x = pica_read(p, rsq.a, MASK_X);
     write_result(p, rsq.d, infinite_at_zero(p, x, ir_rsqrt(p->ir, x)));
 }
 
 static void lower_ex2(pica_processor *p, pica_ex2 ex2) {
-    write_result(p, ex2.d, ir_exp2(p->ir, slf_pica_read(p, ex2.a, MASK_X)));
+    write_result(p, ex2.d, ir_exp2(p->ir, pica_read(p, ex2.a, MASK_X)));
 }
 
 static void lower_lg2(pica_processor *p, pica_lg2 lg2) {
-    write_result(p, lg2.d, ir_log2(p->ir, slf_pica_read(p, lg2.a, MASK_X)));
+    write_result(p, lg2.d, ir_log2(p->ir, pica_read(p, lg2.a, MASK_X)));
 }
 
 // An offset that does not fit in a signed byte counts as zero.
@@ -169,7 +169,7 @@ static void lower_mova(pica_processor *p, pica_mova mova) {
     if (mova.written == PICA_ADDRESS_LANES_NONE)
         return;
     ir_builder *ir = p->ir;
-    ir_ref value = slf_pica_read(p, mova.a, mova.written);
+    ir_ref value = pica_read(p, mova.a, mova.written);
     ir_ref is_above = ir_flt(ir, ir_float_like(ir, value, INT8_MIN - 1), value);
     ir_ref fits = ir_both(ir, is_above, ir_flt(ir, value, ir_float_like(ir, value, INT8_MAX + 1)));
     ir_ref offset = ir_to_signed(ir, ir_select(ir, fits, value, ir_float_like(ir, value, 0)));
@@ -190,7 +190,7 @@ static ir_ref compare(ir_builder *ir, pica_comparison comparison, ir_ref a, ir_r
 
 static void lower_cmp(pica_processor *p, pica_cmp cmp) {
     for (uint32_t lane = 0; lane < 2; lane++) {
-        ir_ref a = slf_pica_read(p, cmp.a, 1U << lane), b = slf_pica_read(p, cmp.b, 1U << lane);
+        ir_ref a = pica_read(p, cmp.a, 1U << lane), b = pica_read(p, cmp.b, 1U << lane);
         ir_write(p->ir, FLAGS + lane, compare(p->ir, lane ? cmp.y : cmp.x, a, b));
     }
 }
@@ -258,7 +258,8 @@ static void lower_setemit(pica_processor *p, pica_setemit setemit) {
 
 // ---- The program
 
-static void lower_instruction(pica_processor *p, pica_instruction i, const flow_stack *stack) {
+ALWAYS_INLINE void lower_instruction(pica_processor *p, pica_instruction i,
+                                     const flow_stack *stack) {
     switch ((pica_op)i.op) {
     case PICA_OP_ADD: lower_add(p, pica_read_add(i)); break;
     case PICA_OP_MUL: lower_mul(p, pica_read_mul(i)); break;
@@ -312,9 +313,13 @@ static ir_ref lower_block(void *user, const flow_block *block) {
         store_le32(&step, block->ending.note);
         return step_loop(p, step);
     }
-    for (uint32_t address = block->start; address < block->ending.end; address++) {
-        p->ir->context->at = (address - p->code.origin) * PICA_WORD_SIZE;
-        lower_instruction(p, p->code.instructions[address], block->stack);
+    slf_context *context = p->ir->context;
+    const pica_instruction *next = p->code.instructions + block->start;
+    uint32_t end = (block->ending.end - p->code.origin) * PICA_WORD_SIZE;
+    for (uint32_t at = (block->start - p->code.origin) * PICA_WORD_SIZE; at < end;
+         at += PICA_WORD_SIZE) {
+        context->at = at;
+        lower_instruction(p, *next++, block->stack);
     }
     return p->condition;
 }
@@ -326,11 +331,7 @@ static void lower_vertex_program(pica_processor *p) {
     slf_ir_add_variables(ir, OTHER_OUTPUTS - TURNS_LEFT, IR_ZERO);
     slf_pica_declare_outputs(p, UINT16_MAX);
     slf_flow_lower(&p->code.graph, ir, lower_block, p);
-
-    ir_ref lanes[PICA_BANK_LANES];
-    for (uint32_t lane = 0; lane < PICA_BANK_LANES; lane++)
-        lanes[lane] = ir_read(ir, OUTPUTS + lane);
-    slf_pica_store_vertex(p, lanes, NULL);
+    slf_pica_store_vertex(p, ir->values + OUTPUTS, NULL); // No loop is open, so none needs a phi.
 }
 
 void slf_pica_lower(ir_builder *ir) {

@@ -1,7 +1,7 @@
 // Reading inputs, temporaries and uniforms.
 #include "translator/pica/processor.h"
 
-enum { FIRST_TEMPORARY = 16, FIRST_UNIFORM = 32, INDEX_RANGE = 128, FIRST_RUN_BOOLEAN = 15 };
+enum { FIRST_UNIFORM = 2 * PICA_BANK_SIZE, INDEX_RANGE = 128, FIRST_RUN_BOOLEAN = 15 };
 
 static ir_ref read_location(pica_processor *p, uint32_t location, ir_ref vertex) {
     if (!p->input_ports[location]) {
@@ -52,7 +52,8 @@ static ir_ref choose_vector(ir_builder *ir, ir_ref condition, ir_ref yes, ir_ref
 }
 
 // The sum wraps at 128, and what lies past the last uniform reads as ones.
-static ir_ref read_indexed_uniform(pica_processor *p, uint32_t base, pica_index index) {
+static NEVER_INLINE ir_ref read_indexed_uniform(pica_processor *p, uint32_t base,
+                                                pica_index index) {
     ir_builder *ir = p->ir;
     ir_ref offset = read_offset(ir, index);
     ir_ref sum = ir_iadd(ir, offset, ir_word(ir, base));
@@ -66,23 +67,21 @@ static ir_ref read_indexed_uniform(pica_processor *p, uint32_t base, pica_index 
     return choose_vector(ir, ir_ule(ir, number, last), value, ones);
 }
 
-// An index on an input or a temporary does nothing.
-static ir_ref read_unsigned_lanes(pica_processor *p, pica_source source, uint32_t mask) {
-    ir_ref vector;
-    if (source.number >= FIRST_UNIFORM)
-        vector = source.index ? read_indexed_uniform(p, source.number - FIRST_UNIFORM, source.index)
-                              : read_uniform(p, source.number - FIRST_UNIFORM);
-    else if (source.number >= FIRST_TEMPORARY)
-        return ir_gather_register(p->ir, 4 * source.number, source.swizzle, mask);
-    else
-        vector = p->geometry ? read_geometry_input(p, source.number)
-                             : read_location(p, source.number, IR_NONE);
-    return slf_ir_gather_vector(p->ir, vector, source.swizzle, mask);
+// An index on an input does nothing.
+static NEVER_INLINE ir_ref read_vector(pica_processor *p, uint32_t number, pica_index index) {
+    if (number < FIRST_UNIFORM)
+        return p->geometry ? read_geometry_input(p, number) : read_location(p, number, IR_NONE);
+    return index ? read_indexed_uniform(p, number - FIRST_UNIFORM, index)
+                 : read_uniform(p, number - FIRST_UNIFORM);
 }
 
-ir_ref slf_pica_read(pica_processor *p, pica_source source, uint32_t mask) {
-    ir_ref lanes = read_unsigned_lanes(p, source, mask);
-    return source.negate ? ir_fneg(p->ir, lanes) : lanes;
+ir_ref slf_pica_read_other(pica_processor *p, uint32_t number, pica_index index, uint32_t swizzle,
+                           uint32_t mask) {
+    bool is_plain_uniform = number >= FIRST_UNIFORM && !index && !p->geometry;
+    ir_ref vector = is_plain_uniform
+                        ? slf_ir_uniform_vector(p->ir, p->uniforms, number - FIRST_UNIFORM)
+                        : read_vector(p, number, index);
+    return ir_gather_vector4(p->ir, vector, swizzle, mask);
 }
 
 ir_ref slf_pica_read_boolean(pica_processor *p, uint32_t number) {

@@ -67,8 +67,18 @@ static inline ir_ref pica_uniform_at(const pica_processor *p, size_t offset) {
 
 // ---- operands.c
 
-// The packed lanes of `mask`.
-ir_ref slf_pica_read(pica_processor *p, pica_source source, uint32_t mask);
+// An input or a uniform.
+ir_ref slf_pica_read_other(pica_processor *p, uint32_t number, pica_index index, uint32_t swizzle,
+                           uint32_t mask);
+
+// The packed lanes of `mask`. An index on a temporary does nothing.
+ALWAYS_INLINE ir_ref pica_read(pica_processor *p, pica_source source, uint32_t mask) {
+    ir_ref lanes = source.number / PICA_BANK_SIZE == TEMPORARIES / PICA_BANK_LANES
+                       ? ir_gather_register(p->ir, 4 * source.number, source.swizzle, mask)
+                       : slf_pica_read_other(p, source.number, source.index, source.swizzle, mask);
+    return UNLIKELY(source.negate) ? ir_fneg(p->ir, lanes) : lanes;
+}
+
 ir_ref slf_pica_read_boolean(pica_processor *p, uint32_t number);
 
 // Byte `lane` of an integer uniform.

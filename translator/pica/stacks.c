@@ -188,7 +188,8 @@ static flow_ending two_ways(explorer *e, uint32_t address, path if_true, path if
     return ending;
 }
 
-static flow_ending end_with_flow(explorer *e, uint32_t address, const flow_stack *stack) {
+static NEVER_INLINE flow_ending end_with_flow(explorer *e, uint32_t address,
+                                              const flow_stack *stack) {
     pica_instruction instruction = e->instructions[address];
     pica_span span = pica_read_span(instruction);
     uint16_t next = (uint16_t)(address + 1), target = (uint16_t)span.target;
@@ -239,22 +240,25 @@ static bool steers(pica_op op) {
 
 static flow_ending scan(void *user, uint32_t start, const flow_stack *stack) {
     explorer *e = user;
-    const slf_program *program = &e->context->request->program;
-    uint32_t stop = next_stop(e, start, stack);
-    for (uint32_t address = start;; address++) {
-        pica_instruction *instruction = &e->instructions[address];
-        e->context->at = (address - e->origin) * PICA_WORD_SIZE;
-        if (!pica_fetch(program, e->context->at, instruction))
-            slf_refuse(e->context, SLF_ERROR_MALFORMED, "operand descriptor %u is missing",
-                       pica_read_operands(*instruction).descriptor);
-        if (instruction->op == PICA_OP_INVALID)
-            slf_refuse(e->context, SLF_ERROR_MALFORMED, "%s", isa_problem_text(instruction->form));
+    slf_context *context = e->context;
+    const slf_program *program = &context->request->program;
+    uint32_t stop = slf_flow_next_start(e->graph, start + 1, next_stop(e, start, stack));
+    uint32_t at = (start - e->origin) * PICA_WORD_SIZE;
+    for (uint32_t address = start;; address++, at += PICA_WORD_SIZE) {
+        pica_instruction instruction;
+        context->at = at;
+        if (!pica_fetch(program, at, &instruction))
+            slf_refuse(context, SLF_ERROR_MALFORMED, "operand descriptor %u is missing",
+                       pica_read_operands(instruction).descriptor);
+        if (instruction.op == PICA_OP_INVALID)
+            slf_refuse(context, SLF_ERROR_MALFORMED, "%s", isa_problem_text(instruction.form));
+        e->instructions[address] = instruction;
         // What would follow may be no code at all, and this graph will be thrown away.
         if (UNLIKELY(e->forgotten_ends) && may_close_forgotten(e, address, stack))
             return ending_program(address);
-        if (steers(instruction->op))
+        if (steers(instruction.op))
             return end_with_flow(e, address, stack);
-        if (address + 1 == stop || flow_starts_block(e->graph, address + 1))
+        if (address + 1 == stop)
             return one_way(e, address, (path){stack, .to = address + 1});
     }
 }

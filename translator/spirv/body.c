@@ -110,14 +110,13 @@ static NEVER_INLINE void write_high_product(spirv_writer *w, uint32_t index) {
 // One call is a third the size of the routine's instructions; drivers inline it.
 ALWAYS_INLINE void write_routine_call(spirv_writer *w, ir_node *node, spirv_routine routine,
                                       uint32_t count) {
-    spirv_id operands[1 + COUNT_OF(node->operands)] = {
-        spirv_routine_id(w, routine, ir_lane_count(node->operands[0]))};
-    for (uint32_t i = 0; i < count; i++)
-        operands[1 + i] = spirv_operand(w, node->operands[i], SCALAR_FLOAT);
-    spirv_id type = spirv_type(w, SCALAR_FLOAT, node->type);
-    node->written = spirv_put_result(w, &w->body, SpvOpFunctionCall, type, operands, 1 + count)
-                        << SCALAR_BITS |
-                    SCALAR_FLOAT;
+    spirv_id a = spirv_operand(w, node->operands[0], SCALAR_FLOAT);
+    spirv_id b = count > 1 ? spirv_operand(w, node->operands[1], SCALAR_FLOAT) : 0;
+    spirv_id function = spirv_routine_id(w, routine, ir_lane_count(node->operands[0]));
+    spirv_id id =
+        spirv_put_result(w, &w->body, SpvOpFunctionCall, spirv_type(w, SCALAR_FLOAT, node->type),
+                         (spirv_id[]){function, a, b}, 1 + count);
+    node->written = id << SCALAR_BITS | SCALAR_FLOAT;
 }
 
 static NEVER_INLINE void write_other(spirv_writer *w, uint32_t index) {

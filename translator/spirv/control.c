@@ -48,10 +48,17 @@ static construct *open_construct(spirv_writer *w, uint32_t index) {
                           .second = w->next_id + 1,
                           .merge = w->next_id + 2};
     w->next_id += 3;
-    FOR_EACH_PHI (w->nodes, w->live, at, index)
-        opened->phi_count++;
-    phi *next = opened->phis = TAKE(w->context, phi, opened->phi_count);
-    FOR_EACH_PHI (w->nodes, w->live, at, index)
+    // Most phis are dead. Unlinking them while counting spares a second walk past them.
+    ir_node *nodes = w->nodes;
+    const uint8_t *live = w->live;
+    uint32_t count = 0;
+    for (uint32_t *link = &nodes[index].operands[IR_LINK_FIRST_PHI];
+         (*link = ir_live_phi(nodes, live, *link)); count++)
+        link = &nodes[*link].operands[IR_LINK_NEXT_PHI];
+    opened->phi_count = count;
+    phi *next = opened->phis = TAKE(w->context, phi, count);
+    for (uint32_t at = nodes[index].operands[IR_LINK_FIRST_PHI]; at;
+         at = nodes[at].operands[IR_LINK_NEXT_PHI])
         *next++ = (phi){.index = at};
     return opened;
 }

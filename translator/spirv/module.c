@@ -38,13 +38,15 @@ static void append(spirv_section *to, const spirv_section *from) {
 }
 
 static NEVER_INLINE void grow(slf_context *context, spirv_section *section, size_t words) {
+    if (section->next > section->end)
+        slf_refuse(context, SLF_ERROR_INTERNAL, "a node took more room than any may");
     spirv_section grown = new_section(context, 2 * length_of(section) + words);
     append(&grown, section);
     *section = grown;
 }
 
 static inline void reserve(slf_context *context, spirv_section *section, size_t words) {
-    if (UNLIKELY((size_t)(section->end - section->next) < words))
+    if (UNLIKELY(section->end - section->next < (ptrdiff_t)words))
         grow(context, section, words);
 }
 

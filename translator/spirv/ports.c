@@ -110,35 +110,46 @@ static spirv_id declare_port(spirv_writer *w, const slf_port *port, SpvStorageCl
     bool must_be_flat = storage == SpvStorageClassInput && stage == SLF_STAGE_FRAGMENT &&
                         (scalar == SCALAR_SIGNED || scalar == SCALAR_UNSIGNED);
     decorate_place(w, port, variable);
-    decorate_flags(w, port, port->flags | (must_be_flat ? SLF_PORT_FLAT : 0U), variable);
+    if (port->flags || must_be_flat)
+        decorate_flags(w, port, port->flags | (must_be_flat ? SLF_PORT_FLAT : 0U), variable);
+    return variable;
+}
+
+static inline bool reads_input(const ir_node *access) {
+    return access->op == IR_INPUT || access->op == IR_INTERPOLATE;
+}
+
+static inline SpvStorageClass storage_of(const ir_node *access) {
+    return reads_input(access) ? SpvStorageClassInput : SpvStorageClassOutput;
+}
+
+static inline spirv_variable *variable_of(spirv_writer *w, const ir_node *access,
+                                          const slf_port *port) {
+    spirv_variable *variable = &(reads_input(access) ? w->inputs : w->outputs)[access->detail];
+    if (!variable->id)
+        variable->id = declare_port(w, port, storage_of(access));
     return variable;
 }
 
 // `indices` are a vertex, an element and a lane, any of which may be IR_NONE.
-static spirv_id point_into(spirv_writer *w, const ir_node *node, const slf_port *port,
-                           const ir_ref indices[3]) {
-    bool is_input = node->op == IR_INPUT || node->op == IR_INTERPOLATE;
-    SpvStorageClass storage = is_input ? SpvStorageClassInput : SpvStorageClassOutput;
-    spirv_variable *variable = &(is_input ? w->inputs : w->outputs)[node->detail];
-    if (!variable->id)
-        variable->id = declare_port(w, port, storage);
+static NEVER_INLINE spirv_id point_into(spirv_writer *w, const ir_node *access,
+                                        const slf_port *port, spirv_variable *variable,
+                                        const ir_ref indices[3]) {
     uint32_t chain[4] = {variable->id}, length = 1;
     for (size_t i = 0; i < 3; i++)
         if (indices[i])
             chain[length++] = spirv_operand(w, indices[i], SCALAR_UNSIGNED);
-    if (length == 1)
-        return variable->id;
     spirv_id *pointer = &variable->pointers[!indices[2]];
     if (!*pointer)
         *pointer = slf_spirv_pointer_type(
-            w, storage,
+            w, storage_of(access),
             spirv_type(w, scalar_of_port(port), indices[2] ? IR_WORD : ir_port_type(port)));
     return spirv_put_result(w, &w->body, SpvOpAccessChain, *pointer, chain, length);
 }
 
 static spirv_id write_interpolation(spirv_writer *w, const ir_node *node, const slf_port *port,
                                     spirv_id type) {
-    spirv_id input = point_into(w, node, port, (ir_ref[3]){IR_NONE});
+    spirv_id input = variable_of(w, node, port)->id;
     spirv_needs(w, NEED_INTERPOLATION);
     if (node->operands[0])
         return RESULT(w, SpvOpExtInst, type, ID_GLSL, GLSLstd450InterpolateAtOffset, input,
@@ -151,26 +162,29 @@ static spirv_id write_interpolation(spirv_writer *w, const ir_node *node, const 
 
 void slf_spirv_write_port_access(spirv_writer *w, uint32_t index) {
     const ir_node *node = &w->nodes[index];
-    bool is_input = node->op == IR_INPUT || node->op == IR_INTERPOLATE;
     const slf_port *port =
-        &(is_input ? &w->module->inputs : &w->module->outputs)->items[node->detail];
+        &(reads_input(node) ? &w->module->inputs : &w->module->outputs)->items[node->detail];
     spirv_scalar scalar = scalar_of_port(port);
-    ir_ref indices[3] = {node->operands[0], node->operands[1],
-                         port->component_count > 1 ? node->operands[3] : IR_NONE};
-    if (node->op == IR_STORE_OUTPUT) {
-        spirv_id value = spirv_operand(w, node->operands[2], scalar);
-        STATEMENT(w, SpvOpStore, point_into(w, node, port, indices), value);
+    if (node->op == IR_INTERPOLATE) {
+        spirv_define(w, index, scalar,
+                     write_interpolation(w, node, port, spirv_type(w, scalar, node->type)));
         return;
     }
-    spirv_id type = spirv_type(w, scalar, node->type), id;
-    if (node->op == IR_INTERPOLATE) {
-        id = write_interpolation(w, node, port, type);
-    } else if (port->builtin == SLF_BUILTIN_HELPER_INVOCATION &&
-               bit_is_set(w->needs, NEED_DEMOTE)) {
-        id = w->next_id++; // The built-in does not follow a demotion.
-        STATEMENT(w, SpvOpIsHelperInvocationEXT, type, id);
-    } else {
-        id = RESULT(w, SpvOpLoad, type, point_into(w, node, port, indices));
+    if (port->builtin == SLF_BUILTIN_HELPER_INVOCATION && bit_is_set(w->needs, NEED_DEMOTE)) {
+        // The built-in does not follow a demotion.
+        STATEMENT(w, SpvOpIsHelperInvocationEXT, spirv_type(w, scalar, node->type), w->next_id);
+        spirv_define(w, index, scalar, w->next_id++);
+        return;
     }
-    spirv_define(w, index, scalar, id);
+    spirv_variable *variable = variable_of(w, node, port);
+    ir_ref vertex = node->operands[0], element = node->operands[1];
+    ir_ref lane = port->component_count > 1 ? node->operands[3] : IR_NONE;
+    spirv_id pointer = vertex | element | lane
+                           ? point_into(w, node, port, variable, (ir_ref[]){vertex, element, lane})
+                           : variable->id;
+    if (node->op == IR_STORE_OUTPUT)
+        STATEMENT(w, SpvOpStore, pointer, spirv_operand(w, node->operands[2], scalar));
+    else
+        spirv_define(w, index, scalar,
+                     RESULT(w, SpvOpLoad, spirv_type(w, scalar, node->type), pointer));
 }

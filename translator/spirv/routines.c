@@ -28,7 +28,7 @@ static void end_routine(spirv_writer *w, spirv_id result) {
 static void write_multiply(spirv_writer *w, uint32_t lanes) {
     spirv_id type = spirv_type(w, SCALAR_FLOAT, ir_vector_type(IR_WORD, lanes));
     spirv_id boolean = spirv_type(w, SCALAR_BOOLEAN, ir_vector_type(IR_BOOLEAN, lanes));
-    parameters in = begin_routine(w, w->routines[ROUTINE_MULTIPLY][lanes - 1], type, type, 2);
+    parameters in = begin_routine(w, spirv_routine_id(w, ROUTINE_MULTIPLY, lanes), type, type, 2);
     spirv_id product = spirv_exact(w, RESULT(w, SpvOpFMul, type, in.a, in.b));
     spirv_id is_nan = RESULT(w, SpvOpIsNan, boolean, product);
     spirv_id above = RESULT(w, SpvOpExtInst, type, ID_GLSL, GLSLstd450FAbs, in.a);
@@ -43,7 +43,8 @@ static void write_dot_product(spirv_writer *w, uint32_t lanes) {
     spirv_id multiply = spirv_routine_id(w, ROUTINE_MULTIPLY, lanes);
     spirv_id vector = spirv_type(w, SCALAR_FLOAT, ir_vector_type(IR_WORD, lanes));
     spirv_id type = spirv_type(w, SCALAR_FLOAT, IR_WORD);
-    parameters in = begin_routine(w, w->routines[ROUTINE_DOT_PRODUCT][lanes - 1], type, vector, 2);
+    parameters in =
+        begin_routine(w, spirv_routine_id(w, ROUTINE_DOT_PRODUCT, lanes), type, vector, 2);
     spirv_id products = RESULT(w, SpvOpFunctionCall, vector, multiply, in.a, in.b);
     spirv_id sum = RESULT(w, SpvOpCompositeExtract, type, products, 0);
     for (uint32_t lane = 1; lane < lanes; lane++)
@@ -74,7 +75,8 @@ static void write_cut_to_half(spirv_writer *w, uint32_t lanes) {
     spirv_id type = spirv_type(w, SCALAR_FLOAT, ir_vector_type(IR_WORD, lanes));
     spirv_id words = spirv_type(w, SCALAR_UNSIGNED, ir_vector_type(IR_WORD, lanes));
     spirv_id kept = splat_constant(w, SCALAR_UNSIGNED, lanes, HALF_PRECISION_BITS);
-    parameters in = begin_routine(w, w->routines[ROUTINE_CUT_TO_HALF][lanes - 1], type, type, 1);
+    parameters in =
+        begin_routine(w, spirv_routine_id(w, ROUTINE_CUT_TO_HALF, lanes), type, type, 1);
     spirv_id bits = RESULT(w, SpvOpBitwiseAnd, words, RESULT(w, SpvOpBitcast, words, in.a), kept);
     spirv_id steps = scaled(w, RESULT(w, SpvOpBitcast, type, bits), lanes, 0x1p24F);
     spirv_id whole_steps = RESULT(w, SpvOpExtInst, type, ID_GLSL, GLSLstd450Trunc, steps);
@@ -82,13 +84,13 @@ static void write_cut_to_half(spirv_writer *w, uint32_t lanes) {
 }
 
 void slf_spirv_write_routines(spirv_writer *w) {
-    slf_spirv_make_room(w, COUNT_OF(w->routines) * COUNT_OF(w->routines[0]));
+    slf_spirv_make_room(w, sizeof w->calls);
     for (uint32_t lanes = 1; lanes <= 4; lanes++) {
-        if (w->routines[ROUTINE_DOT_PRODUCT][lanes - 1])
+        if (w->calls[ROUTINE_DOT_PRODUCT][lanes - 1])
             write_dot_product(w, lanes);
-        if (w->routines[ROUTINE_MULTIPLY][lanes - 1])
+        if (w->calls[ROUTINE_MULTIPLY][lanes - 1])
             write_multiply(w, lanes);
-        if (w->routines[ROUTINE_CUT_TO_HALF][lanes - 1])
+        if (w->calls[ROUTINE_CUT_TO_HALF][lanes - 1])
             write_cut_to_half(w, lanes);
     }
 }

@@ -21,7 +21,14 @@ typedef enum spirv_scalar {
     SCALAR_COUNT
 } spirv_scalar;
 
-// Value types and small unsigned constants have fixed ids too, and are declared last if used.
+typedef enum spirv_routine {
+    ROUTINE_MULTIPLY,
+    ROUTINE_DOT_PRODUCT,
+    ROUTINE_CUT_TO_HALF,
+    ROUTINE_COUNT
+} spirv_routine;
+
+// Value types, small unsigned constants and routines have fixed ids, and are declared last if used.
 enum {
     TYPES_OF_SCALAR = 16,
     VALUE_TYPES = (SCALAR_COUNT - 1) * TYPES_OF_SCALAR,
@@ -35,7 +42,8 @@ enum {
     ID_MAIN,
     ID_FIRST_LABEL,
     ID_FIRST_TYPE,
-    ID_FIRST_NUMBER = ID_FIRST_TYPE + VALUE_TYPES,
+    ID_FIRST_ROUTINE = ID_FIRST_TYPE + VALUE_TYPES,
+    ID_FIRST_NUMBER = ID_FIRST_ROUTINE + 4 * ROUTINE_COUNT,
     ID_FIRST_FREE = ID_FIRST_NUMBER + SMALL_NUMBERS
 };
 
@@ -132,13 +140,6 @@ typedef struct spirv_variable {
     spirv_id wide_alias;  // Of a storage buffer: the same memory as 64-bit integers.
 } spirv_variable;
 
-typedef enum spirv_routine {
-    ROUTINE_MULTIPLY,
-    ROUTINE_DOT_PRODUCT,
-    ROUTINE_CUT_TO_HALF,
-    ROUTINE_COUNT
-} spirv_routine;
-
 typedef struct spirv_writer {
     spirv_section body;
     spirv_id next_id;
@@ -169,7 +170,7 @@ typedef struct spirv_writer {
     uint32_t type_count, type_capacity;
     struct spirv_pointer_type *pointer_types;
     uint32_t pointer_type_count, pointer_type_capacity;
-    spirv_id routines[ROUTINE_COUNT][4]; // By lanes; 0 until one is called.
+    bool calls[ROUTINE_COUNT][4]; // By lanes.
 } spirv_writer;
 
 static inline void spirv_needs(spirv_writer *w, spirv_need need) {
@@ -196,9 +197,15 @@ ALWAYS_INLINE uint32_t *spirv_begin(spirv_section *section, SpvOp op, size_t ope
     return words + 1;
 }
 
+// Word by word, since a wide load of operands that were just stored would stall.
+ALWAYS_INLINE void spirv_copy(uint32_t *words, const uint32_t *operands, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        words[i] = operands[i];
+}
+
 ALWAYS_INLINE void spirv_put(spirv_section *section, SpvOp op, const uint32_t *operands,
                              size_t count) {
-    memcpy(spirv_begin(section, op, count), operands, count * sizeof *operands);
+    spirv_copy(spirv_begin(section, op, count), operands, count);
 }
 
 ALWAYS_INLINE spirv_id spirv_put_result(spirv_writer *w, spirv_section *section, SpvOp op,
@@ -207,7 +214,7 @@ ALWAYS_INLINE spirv_id spirv_put_result(spirv_writer *w, spirv_section *section,
     uint32_t *words = spirv_begin(section, op, count + 2);
     words[0] = type;
     words[1] = id;
-    memcpy(words + 2, operands, count * sizeof *operands);
+    spirv_copy(words + 2, operands, count);
     return id;
 }
 
@@ -267,13 +274,13 @@ spirv_id slf_spirv_variable(spirv_writer *w, SpvStorageClass storage, spirv_id t
 
 // Values (values.c)
 
-spirv_id slf_spirv_convert(spirv_writer *w, ir_ref ref, spirv_scalar scalar);
+spirv_id slf_spirv_convert(spirv_writer *w, ir_ref ref, spirv_scalar scalar, ir_node *node);
 
 // The value as that scalar type, here and now.
 ALWAYS_INLINE spirv_id spirv_operand(spirv_writer *w, ir_ref ref, spirv_scalar scalar) {
-    const ir_node *node = &w->nodes[ir_index(ref)];
+    ir_node *node = &w->nodes[ir_index(ref)];
     if (ref & IR_REF_PART || written_scalar(node) != scalar)
-        return slf_spirv_convert(w, ref, scalar);
+        return slf_spirv_convert(w, ref, scalar, node);
     return written_id(node);
 }
 
@@ -297,8 +304,8 @@ ALWAYS_INLINE spirv_id spirv_add_view(spirv_writer *w, ir_node *node, ir_ref ref
 spirv_scalar slf_spirv_common_scalar(const spirv_writer *w, ir_ref a, ir_ref b);
 
 static inline spirv_id spirv_routine_id(spirv_writer *w, spirv_routine routine, uint32_t lanes) {
-    spirv_id *id = &w->routines[routine][lanes - 1];
-    return *id = *id ? *id : w->next_id++;
+    w->calls[routine][lanes - 1] = true;
+    return ID_FIRST_ROUTINE + 4 * routine + lanes - 1;
 }
 
 // Nodes, by family
