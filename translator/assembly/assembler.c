@@ -38,6 +38,12 @@ slf_status slf_assembler_fail(slf_assembler *assembler, const char *format, ...)
     return on_this_line(assembler, &cause);
 }
 
+slf_status slf_assembler_exceed(slf_assembler *assembler, int most, const char *what) {
+    slf_error cause;
+    slf_fail(&cause, SLF_ERROR_LIMIT, "there are more than %d %s", most, what);
+    return on_this_line(assembler, &cause);
+}
+
 static uint32_t present_address(const slf_assembler *a) {
     return section_origin(&a->program, a->section) + (uint32_t)a->sections[a->section].size;
 }
@@ -58,6 +64,7 @@ bool slf_assembler_find_label(void *assembler, scanner name, uint32_t *address) 
     slf_assembler *a = assembler;
     const label *found = look_up(a, name);
     *address = found ? found->address : 0;
+    a->has_looked_up_label = true;
     a->needs_second_pass |= !found;
     return found;
 }
@@ -71,6 +78,8 @@ static slf_status define_label(slf_assembler *a, scanner name) {
                                   QUOTED(name));
     if (known)
         return SLF_OK;
+    if (a->labels.count == MOST_LABELS)
+        return slf_assembler_exceed(a, MOST_LABELS, "labels");
     label *added = arena_take(a->arena, sizeof *added);
     if (!added)
         return fail_for_memory(a->error);
@@ -90,6 +99,27 @@ void slf_assembler_move_labels(slf_assembler *assembler, uint32_t distance) {
             each->address += distance;
 }
 
+// The second pass reads again only what may have changed.
+static slf_status parse_once(slf_assembler *a, isa_word *word) {
+    parse_request request = {a->dialect->table,        a->operands, present_address(a),
+                             slf_assembler_find_label, a,           !a->is_second_pass};
+    size_t index = a->instruction_count++;
+    const parsed_instruction *old = a->is_second_pass ? &a->parsed.items[index] : NULL;
+    if (old && !old->has_label && old->address == request.address) {
+        *word = old->word;
+        return SLF_OK;
+    }
+    slf_error cause;
+    a->has_looked_up_label = false;
+    if (slf_parse_instruction(&request, word, &cause) != SLF_OK)
+        return on_this_line(a, &cause);
+    if (!a->is_second_pass &&
+        !LIST_APPEND(&a->arena->allocator, &a->parsed,
+                     (parsed_instruction){*word, request.address, a->has_looked_up_label}))
+        return fail_for_memory(a->error);
+    return SLF_OK;
+}
+
 static slf_status assemble_instruction(slf_assembler *a) {
     const slf_dialect *dialect = a->dialect;
     if (!dialect->table)
@@ -101,12 +131,8 @@ static slf_status assemble_instruction(slf_assembler *a) {
         return slf_assembler_fail(a, "the bytes before this instruction are not whole words");
     if (dialect->before_instruction)
         TRY(dialect->before_instruction(a));
-    parse_request request = {dialect->table,           a->operands, present_address(a),
-                             slf_assembler_find_label, a,           !a->is_second_pass};
-    isa_word word;
-    slf_error cause;
-    if (slf_parse_instruction(&request, &word, &cause) != SLF_OK)
-        return on_this_line(a, &cause);
+    isa_word word = {0, 0};
+    TRY(parse_once(a, &word));
     return dialect->put_instruction(a, word);
 }
 
@@ -145,14 +171,16 @@ static slf_status begin_program(slf_assembler *a) {
         return on_this_line(a, &cause);
     a->program = (slf_program){.isa = isa, .stage = a->dialect->default_stage};
     a->has_entry = false;
+    a->instruction_count = 0;
     a->section = SECTION_CODE;
     a->answers.count = 0;
+    slf_map_release(&a->answered, &a->arena->allocator);
     for (section which = 0; which < SECTION_COUNT; which++)
         slf_buffer_clear(&a->sections[which]);
-    a->state = arena_take(a->arena, a->dialect->state_size + 1);
-    if (!a->state)
+    slf_buffer_clear(&a->state);
+    if (!slf_buffer_extend(&a->state, a->dialect->state_size))
         return fail_for_memory(a->error);
-    memset(a->state, 0, a->dialect->state_size);
+    memset(a->state.data, 0, a->dialect->state_size);
     return SLF_OK;
 }
 
@@ -176,6 +204,8 @@ static slf_status run_pass(slf_assembler *a) {
         a->lines = ahead;
         a->statement = next;
         status = assemble_statement(a);
+        if (status == SLF_OK && a->sections[a->section].size > LARGEST_SECTION)
+            status = slf_assembler_exceed(a, LARGEST_SECTION, "bytes in the section");
     }
     if (status == SLF_OK && a->has_entry)
         a->program.entry -= a->program.origin;
@@ -197,10 +227,13 @@ static slf_bytes keep_section(slf_assembler *a, section which) {
 }
 
 static slf_status assemble_program(slf_assembler *a, owned_assembly *result) {
+    if (result->programs.count == MOST_LISTED_PROGRAMS)
+        return slf_assembler_exceed(a, MOST_LISTED_PROGRAMS, "programs");
     line_reader first_line = a->lines;
     scanner first_statement = a->statement;
     slf_map_release(&a->labels, &a->arena->allocator);
     a->last_label = NULL;
+    a->parsed.count = 0;
     a->is_second_pass = a->needs_second_pass = false;
     TRY(run_pass(a));
     if (a->needs_second_pass) {
@@ -248,13 +281,17 @@ slf_status slf_assemble(const slf_allocator *allocator, slf_bytes text, slf_asse
     if (!result)
         return fail_for_memory(error);
     result->arena.allocator = allocator_or_default(allocator);
-    slf_assembler a = {.arena = &result->arena, .error = error};
+    slf_assembler a = {
+        .arena = &result->arena, .error = error, .state.allocator = result->arena.allocator};
     for (section which = 0; which < SECTION_COUNT; which++)
         a.sections[which].allocator = result->arena.allocator;
     slf_status status = assemble_all(&a, text, result);
     for (section which = 0; which < SECTION_COUNT; which++)
         slf_buffer_release(&a.sections[which]);
+    slf_buffer_release(&a.state);
+    slf_release(allocator, a.parsed.items);
     slf_release(allocator, a.answers.items);
+    slf_map_release(&a.answered, allocator);
     slf_map_release(&a.labels, allocator);
     if (status == SLF_OK)
         *assembly = &result->assembly;
@@ -283,6 +320,6 @@ bool slf_is_listing(slf_bytes text) {
         return false;
     }
     line_reader lines = slf_read_lines(text);
-    scanner statement;
-    return slf_next_statement(&lines, &statement) && scan_isa_directive(&statement);
+    slf_skip_to_statement(&lines);
+    return scan_isa_directive(&lines.rest);
 }

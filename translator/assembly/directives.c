@@ -5,7 +5,7 @@
 #include "translator/assembly/floats.h"
 
 void *slf_assembler_state(slf_assembler *assembler) {
-    return assembler->state;
+    return assembler->state.data;
 }
 
 slf_program *slf_assembler_program(slf_assembler *assembler) {
@@ -26,15 +26,18 @@ void slf_assembler_put_word(slf_assembler *assembler, uint32_t word) {
     slf_buffer_append(&assembler->sections[assembler->section], &word, sizeof word);
 }
 
-static void put_answer(slf_assembler *a, slf_answer answer) {
-    for (size_t i = 0; i < a->answers.count; i++) {
-        slf_answer *known = &a->answers.items[i];
-        if (known->question == answer.question && known->index == answer.index) {
-            *known = answer;
-            return;
-        }
-    }
-    a->out_of_memory |= !LIST_APPEND(&a->arena->allocator, &a->answers, answer);
+static slf_status put_answer(slf_assembler *a, slf_answer answer) {
+    const slf_allocator *allocator = &a->arena->allocator;
+    uint64_t key = (uint64_t)answer.question << 32 | answer.index;
+    uintptr_t place = (uintptr_t)map_get(&a->answered, key);
+    if (place)
+        a->answers.items[place - 1] = answer;
+    else if (a->answers.count == MOST_LISTED_ANSWERS)
+        return slf_assembler_exceed(a, MOST_LISTED_ANSWERS, "answers");
+    else if (!LIST_APPEND(allocator, &a->answers, answer) ||
+             !slf_map_put(&a->answered, allocator, key, (void *)(uintptr_t)a->answers.count))
+        return fail_for_memory(a->error);
+    return SLF_OK;
 }
 
 bool slf_assembler_has_operand(slf_assembler *assembler) {
@@ -140,8 +143,7 @@ static slf_status read_answer(slf_assembler *a) {
     TRY(slf_assembler_value(a, &answer.index));
     TRY(slf_assembler_value(a, &answer.value));
     answer.assumed = slf_assembler_accept(a, "assumed");
-    put_answer(a, answer);
-    return SLF_OK;
+    return put_answer(a, answer);
 }
 
 static slf_status read_words(slf_assembler *a) {

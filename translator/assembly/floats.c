@@ -169,7 +169,10 @@ bool slf_is_at_float(scanner text) {
     scanner after_integer = text;
     int64_t integer;
     uint32_t bits;
-    slf_scan_integer(&after_integer, &integer);
+    // Only a point or an exponent can make more of an integer, and converting is slow.
+    if (slf_scan_integer(&after_integer, &integer) && peek(after_integer) != '.' &&
+        to_lower(peek(after_integer)) != 'e')
+        return false;
     return slf_scan_float(&text, ISA_FORMAT_FLOAT, &bits) != FLOAT_ABSENT &&
            text.at > after_integer.at;
 }

@@ -36,7 +36,7 @@ static void skip_block_comment(line_reader *lines) {
         lines->unclosed_since = first_line;
 }
 
-static void skip_to_statement(line_reader *lines) {
+void slf_skip_to_statement(line_reader *lines) {
     scanner *rest = &lines->rest;
     while (length_of(*rest)) {
         if (is_space(*rest->at) || is_line_end(*rest->at))
@@ -58,14 +58,25 @@ line_reader slf_read_lines(slf_bytes text) {
     return (line_reader){{start, start + text.size}, 1, 0};
 }
 
+static bool ends_statement(scanner text) {
+    switch (*text.at) {
+    case '\n':
+    case '\r':
+    case '#':
+    case ';': return true;
+    case '/': return starts_with(text, "//") || starts_with(text, "/*");
+    default: return false;
+    }
+}
+
 bool slf_next_statement(line_reader *lines, scanner *statement) {
-    skip_to_statement(lines);
+    slf_skip_to_statement(lines);
     scanner rest = lines->rest;
-    *statement = (scanner){rest.at, rest.at};
-    while (length_of(rest) && !is_line_end(*rest.at) && !is_at_line_comment(rest) &&
-           !starts_with(rest, "/*"))
-        if (!is_space(*rest.at++))
-            statement->end = rest.at;
+    while (length_of(rest) && !ends_statement(rest))
+        rest.at++;
+    *statement = (scanner){lines->rest.at, rest.at};
+    while (length_of(*statement) && is_space(statement->end[-1]))
+        statement->end--;
     lines->rest = rest;
     return length_of(*statement) > 0;
 }

@@ -14,6 +14,9 @@ typedef struct line_reader {
 
 line_reader slf_read_lines(slf_bytes text);
 
+// Steps over spaces, line ends and comments.
+void slf_skip_to_statement(line_reader *lines);
+
 // False at the end of the text. A statement is never empty, and has no space at either end.
 bool slf_next_statement(line_reader *lines, scanner *statement);
 

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "translator/assembly/instruction.h"
 
-enum { MAX_REFUSED_TESTS = 48 };
+enum { MAX_REFUSED_TESTS = 48, LONGEST_INSTRUCTION = 1024 };
 
 // One way of reading the text so far.
 typedef struct reading {
@@ -178,7 +178,7 @@ static bool scan_float_bits(scanner *text, unsigned format, int64_t *value) {
 static bool scan_value(const parser *p, const isa_field *field, reading *r, int64_t *value) {
     const isa_type *type = &p->table->types[field->type];
     const char *prefix = p->table->texts + type->prefix;
-    if (type->format == ISA_FORMAT_NONE || !slf_scan_text(&r->text, prefix))
+    if (type->format == ISA_FORMAT_NONE || (*prefix && !slf_scan_text(&r->text, prefix)))
         return false;
     if (type->format == ISA_FORMAT_MASK)
         return scan_mask(&r->text, value);
@@ -208,7 +208,7 @@ static bool scan_value(const parser *p, const isa_field *field, reading *r, int6
 // Any 32-bit number may be written with or without a sign.
 static bool fits(const isa_field *field, unsigned format, int64_t value) {
     unsigned width = (unsigned)field->place.width + field->shift;
-    if (value < INT32_MIN || value > UINT32_MAX || value % (INT64_C(1) << field->shift))
+    if (value < INT32_MIN || value > UINT32_MAX || (value & ((INT64_C(1) << field->shift) - 1)))
         return false;
     bool fits_signed = (uint32_t)sign_extend((uint32_t)value, width) == (uint32_t)value;
     bool fits_unsigned = (uint64_t)(uint32_t)value >> width == 0;
@@ -229,13 +229,22 @@ static bool assign(parser *p, const isa_field *field, const char *start, reading
            give_up(p, written.end, written, is_at_end(written) ? FAULT_SYNTAX : FAULT_CONFLICT);
 }
 
+// A quick look that rules out most names. `next` is the text's next letter, in lower case.
+static bool may_start_with(const char *name, char next) {
+    return !*name || *name == ' ' || *name == '+' || to_lower(*name) == next;
+}
+
 static bool run_field(parser *p, const isa_step *step, const reading *before) {
     const isa_field *field = &p->table->fields[step->operand];
     const isa_type *type = &p->table->types[field->type];
     const isa_name *names = &p->table->names[type->first_name];
+    scanner ahead = before->text;
+    skip_spaces(&ahead);
+    char next = to_lower(peek(ahead));
     for (unsigned i = 0; i < type->name_count; i++) {
+        const char *name = p->table->texts + names[i].text;
         scanner rest = before->text;
-        if (!slf_scan_text(&rest, p->table->texts + names[i].text))
+        if (!may_start_with(name, next) || !slf_scan_text(&rest, name))
             continue;
         reading r = *before;
         r.text = rest;
@@ -381,6 +390,9 @@ static slf_status report(parser *p, slf_error *error) {
 }
 
 slf_status slf_parse_instruction(const parse_request *request, isa_word *word, slf_error *error) {
+    if (length_of(request->text) > LONGEST_INSTRUCTION)
+        return slf_fail(error, SLF_ERROR_LIMIT, "the instruction has more than %d characters",
+                        LONGEST_INSTRUCTION);
     parser p = {.request = request, .table = request->table};
     if (!read_unit(&p, (reading){.text = request->text}))
         return report(&p, error);
