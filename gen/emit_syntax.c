@@ -14,6 +14,8 @@ static size_t text_offset(arrays *a, const char *text) {
     size_t offset = 0;
     for (size_t i = 0, index = intern(&a->texts, text); i < index; i++)
         offset += strlen(a->texts.items[i]) + 1;
+    if (offset > UINT16_MAX)
+        refuse(NULL, "the table has more than 64 KiB of text");
     return offset;
 }
 

@@ -123,6 +123,9 @@ void parse_type(table *isa, const block *source) {
         else
             value = parse_named_value(where, made, word, value);
     }
+    if (made->bias > UINT8_MAX || made->unit > UINT8_MAX ||
+        (format_is_target(made->format) && !made->unit))
+        refuse(where, "a bias is 0 to 255, and a unit 1 to 255");
     if (default_name)
         made->default_value = parse_value(where, made, default_name);
     APPEND(&isa->types, made);
@@ -180,14 +183,19 @@ static void add_piece(const line *where, isa_place *place, unsigned first, unsig
     place->width = (uint8_t)(place->width + count);
 }
 
+bit_span take_span(const table *isa, const line *where, const char **text, unsigned offset) {
+    uint32_t first = take_number(where, text) + offset;
+    uint32_t last = skip(text, "-") ? take_number(where, text) + offset : first;
+    if (last < first || last >= isa->bits)
+        refuse(where, "bits %u-%u are not in a word of %u bits", first, last, isa->bits);
+    return (bit_span){first, last};
+}
+
 isa_place take_place(const table *isa, const line *where, const char **text, unsigned offset) {
     isa_place place = {.inverted = skip(text, "~")};
     do {
-        uint32_t first = take_number(where, text) + offset;
-        uint32_t last = skip(text, "-") ? take_number(where, text) + offset : first;
-        if (last < first || last >= isa->bits)
-            refuse(where, "bits %u-%u are not in a word of %u bits", first, last, isa->bits);
-        add_piece(where, &place, first, last);
+        bit_span span = take_span(isa, where, text, offset);
+        add_piece(where, &place, span.first, span.last);
     } while (skip(text, "+"));
     isa_word mask = place_mask(&place);
     if (count_bits(mask.low) + count_bits(mask.high) != place.width)
@@ -202,7 +210,7 @@ field parse_field(const table *isa, const line *where, const char *text, unsigne
         made.place = take_place(isa, where, &text, offset);
     if (skip(&text, "<<"))
         made.shift = take_number(where, &text);
-    if (made.shift > 32u - made.place.width)
+    if (made.shift > 32u - MAX(made.place.width, 1))
         refuse(where, "%s has more than 32 bits", made.name);
     const field *member = find_member(isa, made.name);
     if (!member && strchr(made.name, '.'))

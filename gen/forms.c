@@ -50,15 +50,12 @@ void claim_bits(const line *where, isa_word *claimed, isa_word bits) {
 static isa_word add_spare_bits(const expansion *x, const line *where, const char *text) {
     isa_word all = {0, 0};
     do {
-        uint32_t first = take_number(where, &text) + x->offset;
-        uint32_t last = skip(&text, "-") ? take_number(where, &text) + x->offset : first;
-        if (last < first || last >= x->isa->bits)
-            refuse(where, "bits %u-%u are not in a word of %u bits", first, last, x->isa->bits);
+        bit_span span = take_span(x->isa, where, &text, x->offset);
         uint64_t value = skip(&text, "=") ? take_number(where, &text) : 0;
-        for (unsigned bit = first; bit <= last; bit++, value >>= 1)
+        for (unsigned bit = span.first; bit <= span.last; bit++, value >>= 1)
             x->form->defaults = word_or(x->form->defaults, word_at(value & 1, bit));
-        claim_bits(x->form->line, &x->form->claimed, bit_range(first, last));
-        all = word_or(all, bit_range(first, last));
+        claim_bits(x->form->line, &x->form->claimed, bit_range(span.first, span.last));
+        all = word_or(all, bit_range(span.first, span.last));
     } while (skip(&text, ","));
     if (*text)
         refuse(where, "unexpected \"%s\" after a list of bits", text);
@@ -248,6 +245,8 @@ void parse_op(table *isa, const block *source, const char *section) {
         for (size_t i = 0; i < shared_count; i++)
             add_line(&x, &source->body[i]);
         string_list words = split_words(encoding.line);
+        if (words.count < 2)
+            refuse(encoding.line, "expected form OPCODE");
         encoding.opcode = parse_number(encoding.line, words.items[1]);
         add_items(&x, encoding.line, words, 2);
         for (size_t end = next_form_line(source, ++at); at < end; at++)

@@ -110,7 +110,7 @@ typedef struct table {
 } table;
 
 // source.c: lines, words and numbers.
-void read_blocks(const char *path, const line *includer, block_list *blocks);
+void read_blocks(const char *path, const char *text, block_list *blocks);
 string_list split_words(const line *where);
 string_list words_of_block(const block *source);
 const char *take_name(const char **text);
@@ -128,6 +128,13 @@ const field *find_member(const table *isa, const char *name);
 const field *find_field(const field_list *fields, const char *name);
 const named_value *find_value(const type *of, uint32_t value);
 uint32_t parse_value(const line *where, const type *of, const char *text);
+
+// FIRST or FIRST-LAST, with `offset` added.
+typedef struct bit_span {
+    uint32_t first, last;
+} bit_span;
+
+bit_span take_span(const table *isa, const line *where, const char **text, unsigned offset);
 isa_place take_place(const table *isa, const line *where, const char **text, unsigned offset);
 field parse_field(const table *isa, const line *where, const char *text, unsigned offset);
 isa_word encode_value(const line *where, const field *of, uint32_t value);
@@ -140,7 +147,14 @@ void claim_bits(const line *where, isa_word *claimed, isa_word bits);
 void check_overlaps(const unit *of);
 
 // parse.c
-table *parse_table(const char *path);
+table *parse_table(const char *path, const char *text);
+
+// generate.c. A table of registers has an empty page.
+typedef struct generated_files {
+    slf_buffer *header, *code, *page;
+} generated_files;
+
+generated_files generate(const table *isa);
 
 // template.c: a form's syntax, as steps.
 typedef struct step {

@@ -84,9 +84,9 @@ static void parse_block(table *isa, const block *source, const char **section) {
         refuse(&source->head, "unknown statement \"%s\"", keyword);
 }
 
-table *parse_table(const char *path) {
+table *parse_table(const char *path, const char *text) {
     block_list blocks = {0};
-    read_blocks(path, NULL, &blocks);
+    read_blocks(path, text, &blocks);
     if (!blocks.count)
         refuse(NULL, "%s is empty", path);
     table *isa = NEW(table);

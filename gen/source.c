@@ -32,17 +32,19 @@ static void read_included(const line *where, const char *name, block_list *block
     const char *folder_end = strrchr(where->file, '/');
     const char *folder = folder_end ? slice(where->file, folder_end + 1) : "";
     const char *path = text_of("%s%s", folder, unquote(where, name));
+    if (strpbrk(name, "/\\"))
+        refuse(where, "%s is not in this folder", name);
     FOR_EACH(const block, earlier, *blocks) {
         if (equal(earlier->head.file, path))
             refuse(where, "%s is included twice", name);
     }
-    read_blocks(path, where, blocks);
-}
-
-void read_blocks(const char *path, const line *includer, block_list *blocks) {
     const char *text = read_file(path);
     if (!text)
-        refuse(includer, "cannot read %s", path);
+        refuse(where, "cannot read %s", path);
+    read_blocks(path, text, blocks);
+}
+
+void read_blocks(const char *path, const char *text, block_list *blocks) {
     skip(&text, "\xef\xbb\xbf");
     LIST(line) body = {0};
     bool in_block = false;

@@ -8,9 +8,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+// Classes and texts that use each other can expand without end, and each step takes memory.
+enum { MOST_MEMORY = 128 << 20 };
+
 static slf_arena arena;
+static size_t memory_used;
+
+void forget_everything(void) {
+    slf_arena_reset(&arena);
+    memory_used = 0;
+}
 
 void *allocate(size_t size) {
+    memory_used += size + ARENA_ALIGNMENT;
+    if (memory_used > MOST_MEMORY)
+        refuse(NULL, "the table takes more than %d MiB to expand", MOST_MEMORY >> 20);
     void *memory = arena_take(&arena, size);
     if (!memory)
         refuse(NULL, "out of memory");
@@ -33,18 +45,6 @@ slf_buffer *new_buffer(void) {
     slf_buffer *buffer = NEW(slf_buffer);
     buffer->allocator = lasting_memory;
     return buffer;
-}
-
-_Noreturn void refuse(const line *where, const char *format, ...) {
-    if (where)
-        fprintf(stderr, "%s:%u: ", where->file, where->number);
-    fputs("error: ", stderr);
-    va_list values;
-    va_start(values, format);
-    vfprintf(stderr, format, values);
-    va_end(values);
-    fputc('\n', stderr);
-    exit(1);
 }
 
 const char *text_of(const char *format, ...) {

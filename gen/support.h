@@ -27,6 +27,10 @@ extern const slf_allocator lasting_memory;
 void *allocate(size_t size);
 slf_buffer *new_buffer(void);
 
+// Ends the life of all that was allocated, for a program that reads many tables.
+void forget_everything(void);
+
+// The program defines this.
 _Noreturn void refuse(const line *where, const char *format, ...) PRINTF_LIKE(2);
 
 const char *text_of(const char *format, ...) PRINTF_LIKE(1);
