@@ -1,6 +1,7 @@
 // From a request to its shader: by the raw bytes, else by the id; in memory, else from a pack, else
 // by translating.
 #include "base/error.h"
+#include "base/hash.h"
 #include "cache/cache.h"
 
 // A variant that was not the one, and the answer that showed it.
@@ -19,6 +20,24 @@ static bool is_ruled_out(const shader_variant *variant, const mismatch *known) {
            !answer_is_met(recorded, known->given, variant->failure != NULL);
 }
 
+// Where the program's list is all the state that there is, the same list always gives the same
+// result.
+static bool has_answers_met(shader_variant *variant, const slf_request *request, mismatch *found) {
+    const slf_program *program = &request->program;
+    answer_span answers = answers_of(variant);
+    bool has_only_list = answers.count && !request->state.answer && !program->constants.size;
+    uint64_t list =
+        has_only_list ? slf_hash64(program->answers, program->answer_count * sizeof(slf_answer), 0)
+                      : 0;
+    if (list && list == shared_load(&variant->last_met_by))
+        return true;
+    found->position = slf_count_answers_met(answers.items, answers.count, variant->failure != NULL,
+                                            request, &found->given);
+    if (list && found->position == answers.count)
+        shared_store(&variant->last_met_by, list);
+    return found->position == answers.count;
+}
+
 // Of `variant` and those older than it, gives the one that the request would, with a hold, or NULL.
 // The cache's mutex is held before, and not after.
 ALWAYS_INLINE shader_variant *find_and_unlock(slf_cache *cache, shader_variant *variant,
@@ -32,10 +51,7 @@ ALWAYS_INLINE shader_variant *find_and_unlock(slf_cache *cache, shader_variant *
         variant->holds_given++;
         variant->last_used = cache->requests;
         slf_mutex_unlock(&cache->mutex);
-        answer_span answers = answers_of(variant);
-        last.position = slf_count_answers_met(answers.items, answers.count,
-                                              variant->failure != NULL, request, &last.given);
-        if (last.position == answers.count)
+        if (has_answers_met(variant, request, &last))
             return variant;
         slf_mutex_lock(&cache->mutex);
         variant->holds_given--;

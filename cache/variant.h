@@ -19,6 +19,7 @@ typedef struct shader_variant {
     const slf_error *failure; // NULL if it translated.
     shader_view view;         // As translated. A failure has only its answers.
     slf_atomic releases;      // Less the holds that callers have added.
+    slf_atomic last_met_by;   // A hash of the last list of answers that met it, or 0.
 
     // The cache's mutex guards these, and `view.next`.
     uint64_t holds_given, last_used;

@@ -116,6 +116,16 @@ bool has_numbered(slf_cache *cache, slf_record_kind kind, uint32_t number) {
     return record.found;
 }
 
+void defer_job(void *jobs, void (*run)(void *argument), void *argument) {
+    deferred_jobs *deferred = jobs;
+    *deferred = (deferred_jobs){run, argument, deferred->count + 1};
+}
+
+void run_deferred_jobs(deferred_jobs *jobs) {
+    for (; jobs->count; jobs->count--)
+        jobs->run(jobs->argument);
+}
+
 static bool count_record(void *user, const slf_record *record) {
     pack_census *census = user;
     census->of_kind[record->kind <= SLF_RECORD_DRIVER ? record->kind : 0]++;

@@ -38,6 +38,16 @@ slf_status put_numbered(slf_cache *cache, slf_record_kind kind, uint32_t number)
 // Fails if the record is there with anything else in it.
 bool has_numbered(slf_cache *cache, slf_record_kind kind, uint32_t number);
 
+// An embedder's job system that runs nothing until it is told to.
+typedef struct deferred_jobs {
+    void (*run)(void *argument);
+    void *argument; // A cache gives the same one each time.
+    size_t count;
+} deferred_jobs;
+
+void defer_job(void *jobs, void (*run)(void *argument), void *argument);
+void run_deferred_jobs(deferred_jobs *jobs);
+
 typedef struct pack_census {
     size_t of_kind[SLF_RECORD_DRIVER + 1], records, damaged;
 } pack_census;

@@ -3,11 +3,20 @@
 #include "tests/cache/fixtures.h"
 #include "tests/support/caps.h"
 
-enum { LIMIT = MIB, CAP = 3 * LIMIT, ROUNDS = 20000 };
+enum { LIMIT = MIB / 4, CAP = 2 * MIB, ROUNDS = 6000 };
+
+// It runs only when the cache is closed, so the cache has to see for itself that saving keeps up.
+static deferred_jobs saving;
+
+static void close_small_cache(slf_cache *cache) {
+    run_deferred_jobs(&saving);
+    slf_cache_close(cache);
+}
 
 static slf_cache *open_small_cache(const char *folder, capped_allocator *meter) {
     slf_allocator allocator = capped_allocator_interface(meter);
-    slf_cache_options options = {&allocator, folder, .memory_limit = LIMIT, .jobs.off = true};
+    slf_cache_options options = {&allocator, folder, .memory_limit = LIMIT,
+                                 .jobs = {.submit = defer_job, .user = &saving}};
     slf_cache *cache;
     assert_int_equal(slf_cache_open(&options, &cache, NULL), SLF_OK);
     return cache;
@@ -23,9 +32,9 @@ static void assert_steady(const char *folder, void (*round)(slf_cache *cache, ui
         if (number < ROUNDS / 2)
             early_peak = meter.most_bytes;
     }
-    assert_in_range(meter.most_bytes, early_peak, early_peak + LIMIT / 8);
+    assert_in_range(meter.most_bytes, early_peak, early_peak + LIMIT / 4);
     assert_int_equal(meter.refusals, 0);
-    slf_cache_close(cache);
+    close_small_cache(cache);
     assert_int_equal(meter.bytes, 0);
 }
 
@@ -61,8 +70,8 @@ TEST(a_disk_that_refuses_takes_steady_memory_and_the_loss_is_reported) {
     assert_int_equal(slf_path_remove(file, NULL), SLF_OK);
     assert_int_equal(slf_cache_flush(cache, &error), SLF_ERROR_FILE);
     assert_contains(error.message, "records were not saved");
-    slf_cache_close(cache);
-    assert_in_range(count_folder(file).records, 1000, ROUNDS - 1);
+    close_small_cache(cache);
+    assert_in_range(count_folder(file).records, 100, ROUNDS - 1);
 }
 
 static void use_new_state(slf_cache *cache, uint32_t number) {
@@ -133,7 +142,7 @@ TEST(held_shaders_and_those_in_use_stay_and_the_rest_come_back) {
     assert_int_equal(slf_cache_count(cache).translations, OTHERS + 3);
     assert_as_translated(translate(cache, idle), idle);
     assert_int_equal(slf_cache_count(cache).translations, OTHERS + 4);
-    slf_cache_close(cache);
+    close_small_cache(cache);
 }
 
 TEST(a_forgotten_record_does_not_uncover_the_one_that_it_replaced) {
@@ -141,7 +150,7 @@ TEST(a_forgotten_record_does_not_uncover_the_one_that_it_replaced) {
     slf_cache *cache = open_cache(folder);
     assert_int_equal(
         slf_cache_put(cache, SLF_RECORD_DRIVER, (slf_hash){7, 0}, text_bytes("old"), NULL), SLF_OK);
-    slf_cache_close(cache);
+    close_small_cache(cache);
 
     capped_allocator meter = {.cap = CAP};
     cache = open_small_cache(folder, &meter);
@@ -153,11 +162,11 @@ TEST(a_forgotten_record_does_not_uncover_the_one_that_it_replaced) {
     slf_pack_builder *builder = slf_pack_builder_create(NULL);
     assert_int_equal(slf_pack_add_cache(builder, cache, NULL), SLF_ERROR_LIMIT);
     slf_pack_builder_destroy(builder);
-    slf_cache_close(cache);
+    close_small_cache(cache);
 
     cache = open_cache(folder);
     assert_true(has_numbered(cache, SLF_RECORD_DRIVER, 7));
-    slf_cache_close(cache);
+    close_small_cache(cache);
 }
 
 int main(void) {

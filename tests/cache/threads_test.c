@@ -105,28 +105,20 @@ TEST(shaders_are_given_up_while_threads_look_for_them) {
     slf_cache_close(cache);
 }
 
-typedef struct deferred_job {
-    void (*run)(void *argument);
-    void *argument;
-} deferred_job;
-
-static void defer(void *user, void (*run)(void *argument), void *argument) {
-    assert_null(((deferred_job *)user)->run);
-    *(deferred_job *)user = (deferred_job){run, argument};
-}
-
 TEST(saving_happens_in_the_embedders_job_and_not_in_the_call) {
     const char *folder = scratch_folder("embedder");
-    deferred_job job = {0};
+    deferred_jobs jobs = {0};
     slf_cache *cache;
-    assert_int_equal(slf_cache_open(&(slf_cache_options){.folder = folder,
-                                                         .jobs = {.submit = defer, .user = &job}},
-                                    &cache, NULL),
-                     SLF_OK);
+    assert_int_equal(
+        slf_cache_open(
+            &(slf_cache_options){.folder = folder, .jobs = {.submit = defer_job, .user = &jobs}},
+            &cache, NULL),
+        SLF_OK);
     translate(cache, numbered_program(0));
     translate(cache, numbered_program(1));
     assert_int_equal(slf_path_examine(path_in(folder, SLF_CACHE_PACK_NAME)).kind, PATH_MISSING);
-    job.run(job.argument);
+    assert_int_equal(jobs.count, 1);
+    run_deferred_jobs(&jobs);
     assert_int_equal(count_folder(folder).records, 6);
     slf_cache_close(cache);
 }
