@@ -28,22 +28,32 @@ slf_status slf_file_append(slf_file *file, slf_bytes bytes, slf_error *error) {
     return SLF_OK;
 }
 
-static slf_status read_to_end(slf_file *file, slf_buffer *contents, slf_error *error) {
+static slf_status read_to_end(slf_file *file, size_t mebibytes, slf_buffer *contents,
+                              slf_error *error) {
     char piece[16 << 10];
-    size_t count = 0;
+    size_t count = 0, left = mebibytes << 20;
     do {
         TRY(slf_file_read_some(file, piece, sizeof piece, &count, error));
+        if (count > left)
+            return slf_fail(error, SLF_ERROR_LIMIT, "%.150s has more than %zu MiB", file->path,
+                            mebibytes);
+        left -= count;
         slf_buffer_append(contents, piece, count);
     } while (count && !contents->failed);
     return contents->failed ? fail_for_memory(error) : SLF_OK;
 }
 
-slf_status slf_path_read(const char *path, slf_buffer *contents, slf_error *error) {
+slf_status slf_path_read_at_most(const char *path, size_t mebibytes, slf_buffer *contents,
+                                 slf_error *error) {
     slf_file file;
     TRY(slf_file_open(&file, path, FILE_READING, error));
-    slf_status status = read_to_end(&file, contents, error);
+    slf_status status = read_to_end(&file, mebibytes, contents, error);
     slf_file_close(&file);
     return status;
+}
+
+slf_status slf_path_read(const char *path, slf_buffer *contents, slf_error *error) {
+    return slf_path_read_at_most(path, SIZE_MAX >> 20, contents, error);
 }
 
 slf_status slf_path_map(const char *path, slf_bytes *mapping, slf_error *error) {

@@ -45,6 +45,8 @@ void slf_file_unmap(slf_bytes mapping);
 
 // Whole files. Reading adds to `contents`, and works on pipes too.
 slf_status slf_path_read(const char *path, slf_buffer *contents, slf_error *error);
+slf_status slf_path_read_at_most(const char *path, size_t mebibytes, slf_buffer *contents,
+                                 slf_error *error);
 slf_status slf_path_map(const char *path, slf_bytes *mapping, slf_error *error);
 slf_status slf_path_write(const char *path, slf_bytes contents, slf_error *error);
 

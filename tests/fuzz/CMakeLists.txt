@@ -20,3 +20,13 @@ foreach(file ${targets})
         add_test(NAME fuzz_${name} COMMAND ${program} ${cases})
     endif()
 endforeach()
+
+file(GLOB generator_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/gen/*.c)
+list(FILTER generator_sources EXCLUDE REGEX "main\\.c$")
+target_sources(table_fuzz PRIVATE ${generator_sources})
+
+set(shaderdump ${PROJECT_SOURCE_DIR}/tools/shaderdump)
+target_sources(arguments_fuzz PRIVATE ${shaderdump}/settings.c ${shaderdump}/commands/words.c)
+target_link_options(arguments_fuzz PRIVATE LINKER:--wrap=exit)
+target_sources(override_fuzz PRIVATE ${shaderdump}/overrides.c)
+target_link_libraries(override_fuzz PRIVATE shader_languages)

@@ -48,6 +48,7 @@ equal "$(grep -c '"errors"' partial.json)" 3
 cp small.pack kept.pack
 dump 2 table small.pack -o small.pack && dump 1 table empty.vpo -o small.pack && cmp small.pack kept.pack
 dump 1 table "$programs" -o empty.vpo/table.pack && says "was not written"
+echo '{"name": "mine"}' >package.json && dump 2 table "$programs" -o package.pack && grep -q mine package.json
 mkdir again && cp "$programs/ps3_vertex.asm" again && cp small.pack again/table.pack
 dump 0 table again -o again/table.pack && says "1 programs"
 
@@ -76,6 +77,7 @@ glsl 1 "$color layout(binding = 257) uniform B { vec4 k; };" "color = k" && says
 glsl 1 "$color layout(binding = 192) uniform B { vec4 k, l; };" "color = l" && says "up to byte 32 of binding 192"
 glsl 1 "$color layout(push_constant) uniform B { vec4 k; };" "color = k" && says "no push constants"
 override 1 "$id.spv" "not SPIR-V!!" && says "invalid SPIR-V"
+override 1 "$id.spv" "\07#\02\03" && says "big-endian"
 override 1 "${id//?/0}.frag" "" && says "no program that translates has this id"
 override 1 "$id-0123456789abcdef.frag" "" && says "this id and bank"
 override 1 red.frag "" && says "32 digits"
@@ -96,6 +98,8 @@ dump 0 validate parts/*.spv
 dump 0 cache merge small.pack half.pack -o merged && dump 0 cache merge "$SOURCE_DIR/tests/cache/format-1.pack" -o merged
 equal "$(ids merged)" "$(ids small.pack half.pack "$SOURCE_DIR/tests/cache/format-1.pack")"
 dump 0 cache list merged && says pipeline "bytes of SPIR-V" && never_says driver && never_says "version 0"
+dump 0 cache merge replaced.pack -o bare.pack && says "6 overrides were left out"
+dump 0 cache list bare.pack && never_says override
 dump 0 cache merge small.pack small.pack -o copy.pack && cmp small.pack copy.pack
 dump 1 cache merge small.pack -o main.c && says "not a Shadelift pack" && grep -q stdio main.c
 dump 1 cache compact main.c && grep -q stdio main.c

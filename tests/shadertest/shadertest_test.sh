@@ -43,6 +43,7 @@ fails "${start}expect o1 1 nan inf 0 0" "has no value number 5"
 fails "${start}expect o16 1" "no output 'o16'"
 fails "${start}expect e1.o1 1" "there are 1 vertices"
 fails "${start}expect o1 1,5" "'1,5' is not a value"
+fails "${start}set v0 -1e39" "too large for a float"
 fails "${start}set v0 _" "'_' is not a value"
 fails "${start}set v0 0x100000000" "is not a value"
 fails "${start}set b0 2" "takes 0 to 1"
@@ -56,7 +57,7 @@ fails 'shader copy it.s\nexpect o1 0' "nothing has run yet"
 fails 'shader copy it.s 1' "no entry 1"
 fails 'shader missing.vpo' "no such file"
 fails 'set v0 1' "must come first"
-fails '# A comment\nlisting\n.isa nv40-vertex\n\nBAD\nend-listing' "line 5"
+fails '# A comment\nlisting\n.isa nv40-vertex\n\nBAD\nend-listing' "a.case:5: unknown instruction"
 fails 'listing\n.isa nv40-vertex' "end-listing"
 fails '' "expects nothing"
 
@@ -65,6 +66,6 @@ check 0 "1 passed" a.case
 check 1 "REFUSED a.case: " --without clip-distance a.case
 check 1 "0 passed, 1 failed" --without all a.case
 check 1 "1 passed, 1 failed" a.case missing.case
-check 2 "no feature 'wings'" --without wings a.case
+check 2 "unknown feature 'wings'" --without fp64,wings a.case
 check 2 "--engine vulkan" --validate a.case
 check 2 "--help"

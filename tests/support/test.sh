@@ -36,3 +36,33 @@ never_says() {
 equal() {
     [[ $1 && $1 == "$2" ]] || fail "got \"$1\", and not \"$2\""
 }
+
+# Usage: capped MIB SECONDS COMMAND... Sanitizers reserve too much address space for the first cap.
+capped() (
+    if grep -q '^CMAKE_C_FLAGS:STRING=.*-fsanitize' "$BUILD_DIR/CMakeCache.txt"; then
+        ulimit -t $(($2 * 10))
+    else
+        ulimit -v $(($1 << 10)) -t "$2"
+    fi
+    "${@:3}"
+)
+
+# Prints each number as four little-endian bytes.
+words() {
+    local word escapes
+    for word; do
+        printf -v escapes '\\x%02x' $((word & 255)) $((word >> 8 & 255)) $((word >> 16 & 255)) $((word >> 24))
+        printf '%b' "$escapes"
+    done
+}
+
+# Usage: repeat COUNT. Prints its input that many times, which is a power of two.
+repeat() {
+    local -i count
+    local -r copies=$(mktemp -p "$work")
+    cat >"$copies"
+    for ((count = 1; count < $1; count *= 2)); do
+        cat "$copies" "$copies" >"$copies.twice" && mv "$copies.twice" "$copies"
+    done
+    cat "$copies"
+}

@@ -49,6 +49,8 @@ static bool decode(png_structp png, png_infop info, rgba_image *image) {
     png_read_update_info(png, info);
     image->width = png_get_image_width(png, info);
     image->height = png_get_image_height(png, info);
+    if (image->width * image->height > MOST_IMAGE_PIXELS)
+        png_error(png, "the image has more than 64 Mi pixels");
     size_t pitch = (size_t)image->width * CHANNELS;
     image->pixels = tool_allocate(image->height, pitch);
     for (int pass = 0; pass < passes; pass++)

@@ -4,7 +4,7 @@
 
 #include <shadelift/base.h>
 
-enum { LARGEST_IMAGE_SIDE = 16384 };
+enum { LARGEST_IMAGE_SIDE = 16384, MOST_IMAGE_PIXELS = 1 << 26 };
 
 typedef struct rgba_image {
     uint32_t width, height;

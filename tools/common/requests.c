@@ -1,5 +1,6 @@
 #include "tools/common/requests.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { QUESTION_END = SLF_QUESTIONS_OF_PICA + 0x100 };
@@ -9,6 +10,20 @@ uint32_t feature_named(const char *name) {
         if (strcmp(slf_feature_name(feature), name) == 0)
             return feature;
     return strcmp(name, "all") == 0 ? SLF_FEATURE_ALL : 0;
+}
+
+uint32_t parse_features(const tool_command *command, const char *list) {
+    uint32_t features = 0;
+    for (size_t length; *list; list += length + (list[length] != '\0')) {
+        length = strcspn(list, ",");
+        char *name = tool_format("%.*s", (int)length, list);
+        if (!feature_named(name))
+            tool_wrong_call(command, "unknown feature '%s'; bindings.md in the manual lists them",
+                            name);
+        features |= feature_named(name);
+        free(name);
+    }
+    return features;
 }
 
 bool find_question(const char *name, slf_question *question) {

@@ -11,7 +11,6 @@
 #include <string.h>
 
 static const char blanks[] = " \t\f\v";
-static const char byte_order_mark[] = "\xef\xbb\xbf";
 
 slf_status script_fail(script *reader, const char *format, ...) {
     va_list values;
@@ -39,7 +38,7 @@ static slf_status start_reading(script *reader) {
 
 slf_status script_open(script *reader, const char *path) {
     *reader = (script){.path = path};
-    TRY(slf_path_read(path, &reader->text, &reader->error));
+    TRY(slf_path_read_at_most(path, LARGEST_SCRIPT_MIB, &reader->text, &reader->error));
     return start_reading(reader);
 }
 
@@ -71,8 +70,8 @@ bool script_next_line(script *reader) {
         reader->next_line = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
         reader->line++;
         *end = '\0';
-        if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
-            line += strlen(byte_order_mark);
+        if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+            line += strlen(BYTE_ORDER_MARK);
         cut_comment(line);
         skip_to(reader, line);
         if (script_has_word(reader))

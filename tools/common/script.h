@@ -12,6 +12,8 @@
 
 #include "base/buffer.h"
 
+enum { LARGEST_SCRIPT_MIB = 64 };
+
 typedef struct script {
     const char *path;
     size_t line; // From 1; 0 before the first.

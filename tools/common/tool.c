@@ -56,6 +56,17 @@ void *tool_copy(const void *data, size_t size) {
     return size ? memcpy(copy, data, size) : copy;
 }
 
+void tool_map_put(slf_map *map, uint64_t key, void *value) {
+    if (!slf_map_put(map, NULL, key, value))
+        tool_out_of_memory();
+}
+
+bool set_add(slf_map *set, uint64_t key) {
+    size_t count = set->count;
+    tool_map_put(set, key, set);
+    return set->count > count;
+}
+
 slf_status append_to_buffer(void *buffer, slf_bytes piece, slf_error *error) {
     slf_buffer_append(buffer, piece.data, piece.size);
     return ((slf_buffer *)buffer)->failed ? fail_for_memory(error) : SLF_OK;

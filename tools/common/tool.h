@@ -3,6 +3,7 @@
 #define TOOLS_COMMON_TOOL_H
 
 #include "base/buffer.h"
+#include "base/map.h"
 #include "base/memory.h"
 
 enum { EXIT_FINE = 0, EXIT_INPUT_FAILED = 1, EXIT_WRONG_CALL = 2 };
@@ -19,6 +20,24 @@ char *tool_format(const char *format, ...) PRINTF_LIKE(1);
 
 #define TOOL_APPEND(list, ...) \
     (LIST_APPEND(NULL, list, __VA_ARGS__) ? (void)0 : tool_out_of_memory())
+
+void tool_map_put(slf_map *map, uint64_t key, void *value);
+
+// Adds the key to a map that serves as a set. False if it was there.
+bool set_add(slf_map *set, uint64_t key);
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static inline bool starts_with(slf_bytes bytes, const char *text) {
+    return bytes.size >= strlen(text) && memcmp(bytes.data, text, strlen(text)) == 0;
+}
+
+// For qsort.
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static inline int compare_hashes(slf_hash a, slf_hash b) {
+    return a.high != b.high ? COMPARE(a.high, b.high) : COMPARE(a.low, b.low);
+}
 
 // For slf_pack_write: collects the pack in an slf_buffer.
 slf_status append_to_buffer(void *buffer, slf_bytes piece, slf_error *error);

@@ -9,6 +9,7 @@
 #include <string.h>
 
 enum { LARGEST_READ_WHOLE = 1 << 20 }; // Mapping costs more than reading a small file.
+enum { LARGEST_PIPE_MIB = 256 };
 
 typedef struct kept_bytes {
     size_t size;
@@ -43,8 +44,7 @@ static slf_bytes keep(catalog *programs, const void *data, size_t size) {
         kept = take_memory(programs, sizeof *kept + size);
         kept->size = size;
         memcpy(kept->data, data, size);
-        if (!slf_map_put(&programs->kept, NULL, key, kept))
-            tool_out_of_memory();
+        tool_map_put(&programs->kept, key, kept);
     }
     slf_mutex_unlock(&programs->mutex);
     return (slf_bytes){kept->data, size};
@@ -116,9 +116,10 @@ static void read_file(void *user, task *current) {
     slf_buffer contents = {0};
     slf_bytes mapping = {0};
     slf_error error;
-    slf_status status = slf_path_examine(search.path).size > LARGEST_READ_WHOLE
-                            ? slf_path_map(search.path, &mapping, &error)
-                            : slf_path_read(search.path, &contents, &error);
+    slf_status status =
+        slf_path_examine(search.path).size > LARGEST_READ_WHOLE
+            ? slf_path_map(search.path, &mapping, &error)
+            : slf_path_read_at_most(search.path, LARGEST_PIPE_MIB, &contents, &error);
     search.file = mapping.size ? mapping : buffer_bytes(&contents);
     if (status == SLF_OK)
         search_file(&search);
@@ -138,14 +139,6 @@ static void add_entries(void *user, task *current) {
                     keep(programs, current->second_output.data, current->second_output.size));
 }
 
-// Adds the key to the set, and says whether it was there.
-static bool was_seen(slf_map *set, uint64_t key) {
-    bool seen = map_get(set, key) != NULL;
-    if (!slf_map_put(set, NULL, key, set))
-        tool_out_of_memory();
-    return seen;
-}
-
 static uint64_t record_key(const catalog_entry *entry) {
     const slf_program *program = &entry->found.program;
     const uintptr_t parts[] = {(uintptr_t)program->code.data,
@@ -163,13 +156,13 @@ static void drop_repeats(catalog *programs) {
     catalog_entry *entries = programs->entries.items;
     for (size_t i = 0; i < programs->entries.count; i++)
         if (entries[i].found.role == FOUND_IN_RECORD || entries[i].found.role == FOUND_BY_REFERENCE)
-            was_seen(&with_state, (uintptr_t)entries[i].found.program.code.data);
+            set_add(&with_state, (uintptr_t)entries[i].found.program.code.data);
     size_t kept = 0;
     for (size_t i = 0; i < programs->entries.count; i++) {
         const found_program *found = &entries[i].found;
         if (found->role == FOUND_WITHOUT_STATE
                 ? !map_get(&with_state, (uintptr_t)found->program.code.data)
-                : found->role == FOUND_IN_CONTAINER || !was_seen(&records, record_key(&entries[i])))
+                : found->role == FOUND_IN_CONTAINER || set_add(&records, record_key(&entries[i])))
             entries[kept++] = entries[i];
     }
     programs->entries.count = kept;

@@ -18,11 +18,7 @@ static bool claim(slf_map *taken, const char *path) {
         *at = (char)tolower((unsigned char)*at);
     uint64_t key = slf_hash64(folded, strlen(folded), 0);
     free(folded);
-    if (map_get(taken, key))
-        return false;
-    if (!slf_map_put(taken, NULL, key, taken))
-        tool_out_of_memory();
-    return true;
+    return set_add(taken, key);
 }
 
 char **output_paths_choose(const catalog *programs, const char *folder, const char *suffix) {

@@ -27,17 +27,11 @@ static uint64_t read_digits(const char *text) {
     return strtoull(memcpy(digits, text, DIGITS_IN_64_BITS), NULL, 16);
 }
 
-static int compare_ids(slf_hash a, slf_hash b) {
-    if (a.high != b.high)
-        return a.high < b.high ? -1 : 1;
-    return (a.low > b.low) - (a.low < b.low);
-}
-
 static int by_id(const void *left, const void *right) {
     const override_file *a = left, *b = right;
-    int order = compare_ids(a->id, b->id);
+    int order = compare_hashes(a->id, b->id);
     if (!order)
-        order = (a->constants_hash > b->constants_hash) - (a->constants_hash < b->constants_hash);
+        order = COMPARE(a->constants_hash, b->constants_hash);
     return order ? order : strcmp(a->path, b->path);
 }
 
@@ -101,7 +95,7 @@ override_span overrides_of(const override_set *set, slf_hash id) {
     size_t first = 0, end = set->files.count;
     while (first < end) {
         size_t middle = first + (end - first) / 2;
-        if (compare_ids(set->files.items[middle].id, id) < 0)
+        if (compare_hashes(set->files.items[middle].id, id) < 0)
             first = middle + 1;
         else
             end = middle;

@@ -44,9 +44,7 @@ static bool keep_program(void *user, const slf_record *record) {
                           &stored.program.constants};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         parts[i]->data = keep(pack, parts[i]->data, parts[i]->size);
-    if (!slf_map_put(&pack->programs, NULL, record->id.low,
-                     (void *)keep(pack, &stored, sizeof stored)))
-        tool_out_of_memory();
+    tool_map_put(&pack->programs, record->id.low, (void *)keep(pack, &stored, sizeof stored));
     return true;
 }
 

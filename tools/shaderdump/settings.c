@@ -22,19 +22,6 @@ static raw_form choose_raw_form(const tool_command *command, int isa, int stage,
     return (raw_form){0};
 }
 
-static uint32_t parse_features(const tool_command *command, const char *list) {
-    uint32_t features = 0;
-    for (size_t length; *list; list += length + (list[length] != '\0')) {
-        length = strcspn(list, ",");
-        char *name = tool_format("%.*s", (int)length, list);
-        if (!feature_named(name))
-            tool_wrong_call(command, "unknown feature '%s'; the manual lists them", name);
-        features |= feature_named(name);
-        free(name);
-    }
-    return features;
-}
-
 // Cuts the text at the separator, and returns what follows it, or NULL.
 static char *split_at(char *text, char separator) {
     char *at = strchr(text, separator);

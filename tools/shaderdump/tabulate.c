@@ -8,8 +8,6 @@
 #include <shadelift/nv40.h>
 #include <stdlib.h>
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 // What differs between the Vulkan drivers of desktop PCs, and that a shader can work around.
 enum {
     FEATURES_THAT_VARY = SLF_FEATURE_FUSED_MULTIPLY_ADD | SLF_FEATURE_EXACT_HALF_PACKING |
@@ -25,9 +23,11 @@ static const slf_answer likely_answers[] = {{.question = SLF_ASK_NV40_CHANNELS, 
 typedef struct program_work {
     tabulation *table;
     task *current;
+    const char *name; // Of one of its sources.
     override_span overrides;
     json_t *description, *code;
-    LIST(slf_program) states; // Those that are done, in their `answers`.
+    LIST(slf_program) states; // Those that are done, in their `answers`,
+    slf_map state_hashes;     // and as a set.
 } program_work;
 
 static void identify_entry(void *user, task *current) {
@@ -51,9 +51,8 @@ static void identify_entry(void *user, task *current) {
 
 static int by_id(const void *left, const void *right) {
     const identified_entry *a = left, *b = right;
-    slf_hash x = a->identity.id, y = b->identity.id;
-    if (!hashes_equal(x, y))
-        return x.high != y.high ? COMPARE(x.high, y.high) : COMPARE(x.low, y.low);
+    if (!hashes_equal(a->identity.id, b->identity.id))
+        return compare_hashes(a->identity.id, b->identity.id);
     return a->content != b->content ? COMPARE(a->content, b->content) : COMPARE(a->entry, b->entry);
 }
 
@@ -75,10 +74,12 @@ size_t tabulation_group(tabulation *table) {
 
 static void add_translation(const program_work *work, const slf_request *request,
                             const slf_identity *identity, const slf_translation *translation) {
-    if (slf_pack_add_translation(work->table->builder, request, identity, translation, NULL) !=
+    slf_error error;
+    if (slf_pack_add_translation(work->table->builder, request, identity, translation, &error) ==
         SLF_OK)
-        tool_out_of_memory();
-    shared_add(&work->table->translations, 1);
+        shared_add(&work->table->translations, 1);
+    else
+        task_fail(work->current, work->name, error.message);
 }
 
 // Translates again without each varying feature that was consulted, and so on down, since
@@ -130,20 +131,33 @@ static bool is_named_by(const override_file *file, const slf_program *program) {
     return !file->constants_hash || file->constants_hash == slf_constants_hash(program->constants);
 }
 
-static bool is_new_state(const program_work *work, const slf_request *request) {
-    for (size_t i = 0; i < work->states.count; i++)
+// Spares most repeats their translation, without comparing each state with all the others.
+static bool is_recent_state(const program_work *work, const slf_request *request) {
+    enum { RECENT_STATES = 32 };
+    for (size_t i = work->states.count - MIN(work->states.count, RECENT_STATES);
+         i < work->states.count; i++)
         if (answers_hold(request, work->states.items[i].answers,
                          work->states.items[i].answer_count))
-            return false;
-    return true;
+            return true;
+    return false;
+}
+
+// Whether an answer was assumed makes no difference to the shader.
+static uint64_t hash_state(const slf_translation *translation) {
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < translation->answer_count; i++) {
+        slf_answer answer = translation->answers[i];
+        answer.assumed = 0;
+        hash = slf_hash64(&answer, sizeof answer, hash);
+    }
+    return hash;
 }
 
 static void tabulate_entry(program_work *work, const identified_entry *identified) {
     const catalog *programs = work->table->programs;
     const slf_program *program = &identified->entry->found.program;
     slf_request request = settings_request(&programs->settings, program);
-    bool is_new = is_new_state(work, &request);
-    if (!is_new && !work->overrides.count)
+    if (!work->overrides.count && is_recent_state(work, &request))
         return;
     slf_translation translation;
     if (!translate_entry(programs, identified->entry, work->current, &translation)) {
@@ -153,7 +167,7 @@ static void tabulate_entry(program_work *work, const identified_entry *identifie
     for (size_t i = 0; i < work->overrides.count; i++)
         if (is_named_by(&work->overrides.items[i], program))
             override_check(&work->overrides.items[i], &translation);
-    if (!is_new)
+    if (!set_add(&work->state_hashes, hash_state(&translation)))
         return;
 
     if (work->code && !work->states.count)
@@ -170,13 +184,15 @@ static void tabulate_entry(program_work *work, const identified_entry *identifie
 
 static void add_overrides(const program_work *work) {
     for (size_t i = 0; i < work->overrides.count; i++) {
-        const override_file *file = &work->overrides.items[i];
+        override_file *file = &work->overrides.items[i];
         slf_override replacement = {file->id, file->constants_hash, buffer_bytes(&file->spirv)};
         if (!file->has_original || file->reason.size)
             continue;
-        if (slf_pack_add_override(work->table->builder, &replacement, NULL) != SLF_OK)
-            tool_out_of_memory();
-        describe_override(work->description, file->path);
+        slf_error error;
+        if (slf_pack_add_override(work->table->builder, &replacement, &error) != SLF_OK)
+            slf_buffer_append_text(&file->reason, error.message);
+        else
+            describe_override(work->description, file->path);
     }
 }
 
@@ -191,12 +207,13 @@ void tabulate_program(tabulation *table, task *current) {
     identified_entry first = entries[0];
     program_work work = {.table = table,
                          .current = current,
+                         .name = first.entry->name,
                          .overrides = overrides_of(&table->overrides, first.identity.id),
                          .description = describe_program(first.entry, &first.identity),
                          .code = table->for_report ? json_object() : NULL};
     const slf_program *program = &first.entry->found.program;
-    if (slf_pack_add_program(table->builder, program, &first.identity, NULL) != SLF_OK)
-        tool_out_of_memory();
+    if (slf_pack_add_program(table->builder, program, &first.identity, &current->error) != SLF_OK)
+        task_fail(current, work.name, current->error.message);
     for (size_t i = 0; i < count; i++)
         if (!i || entries[i].content != entries[i - 1].content)
             tabulate_entry(&work, &entries[i]);
@@ -215,6 +232,7 @@ void tabulate_program(tabulation *table, task *current) {
     for (size_t i = 0; i < work.states.count; i++)
         free((void *)work.states.items[i].answers);
     free(work.states.items);
+    slf_map_release(&work.state_hashes, NULL);
     json_decref(work.description);
     json_decref(work.code);
 }

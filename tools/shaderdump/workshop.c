@@ -51,8 +51,7 @@ static void count_lines(ranking *ranks, const char *lines, size_t task_index) {
         if (!line) {
             line = tool_allocate(1, sizeof *line + length + 1);
             memcpy(line->text, lines, length);
-            if (!slf_map_put(&ranks->lines, NULL, key, line))
-                tool_out_of_memory();
+            tool_map_put(&ranks->lines, key, line);
         }
         line->count += !line->count || line->last_task != task_index;
         line->last_task = task_index;

@@ -43,13 +43,13 @@ int main(int argc, char **argv) {
     const char *device = NULL;
     text_list missing = {0};
     const tool_option options[] = {
-        {"engine", 'e', "interpreter|vulkan", "what runs the programs (default: interpreter)",
+        {"engine", 'e', "interpreter|vulkan", "What runs the programs; the interpreter by default.",
          .choice = &engine_kind},
-        {"no-optimisation", 0, NULL, "translate with optimisation off", .flag = &unoptimised},
-        {"without", 0, "FEATURE", "translate for a host that lacks this, or 'all'; may be repeated",
+        {"no-optimisation", 0, NULL, "Translate with optimisation off.", .flag = &unoptimised},
+        {"without", 0, "FEATURE,...", "Translate for a host that lacks these, or 'all'.",
          .texts = &missing},
-        {"device", 0, "NAME", "the Vulkan device whose name holds this", .text = &device},
-        {"validate", 0, NULL, "fail a case when Vulkan's validation layer speaks",
+        {"device", 0, "NAME", "Use the Vulkan device whose name holds this.", .text = &device},
+        {"validate", 0, NULL, "Fail a case when Vulkan's validation layer speaks.",
          .flag = &validate},
         {0},
     };
@@ -60,11 +60,8 @@ int main(int argc, char **argv) {
     if (engine_kind != ENGINE_VULKAN && (device || validate))
         tool_wrong_call(&command, "--device and --validate need --engine vulkan");
     slf_options translation = {.flags = unoptimised ? SLF_OPTION_NO_OPTIMISATION : 0};
-    for (size_t i = 0; i < missing.count; i++) {
-        if (!feature_named(missing.items[i]))
-            tool_wrong_call(&command, "there is no feature '%s'", missing.items[i]);
-        translation.missing_features |= feature_named(missing.items[i]);
-    }
+    for (size_t i = 0; i < missing.count; i++)
+        translation.missing_features |= parse_features(&command, missing.items[i]);
     free(missing.items);
 
     engine *runner = engine_kind == ENGINE_INTERPRETER ? interpreter_engine_create() : NULL;

@@ -16,6 +16,7 @@ typedef struct cache_work {
     const char *output;
     slf_pack_builder *builder;
     size_t records, faults, unchecked; // Of the pack in hand.
+    size_t overrides;
 } cache_work;
 
 typedef bool record_visitor(void *work, const slf_record *record);
@@ -215,16 +216,20 @@ static bool merge_record(void *user, const slf_record *record) {
     slf_request request;
     slf_translation fresh;
     slf_status status = SLF_OK;
+    slf_error error;
     work->records++;
     if (record->kind == SLF_RECORD_PROGRAM && !stored)
         report_fault(work, record, "the guest code does not have this id");
     else if (record->kind == SLF_RECORD_PROGRAM)
-        status = slf_pack_add_program(work->builder, &stored->program, &stored->identity, NULL);
+        status = slf_pack_add_program(work->builder, &stored->program, &stored->identity, &error);
+    else if (record->kind == SLF_RECORD_OVERRIDE)
+        work->overrides++;
     else if (is_current_translation(record) && stored &&
              pack_file_translate_again(&work->pack, record, &request, &fresh) == SLF_OK)
-        status = slf_pack_add_translation(work->builder, &request, &stored->identity, &fresh, NULL);
+        status =
+            slf_pack_add_translation(work->builder, &request, &stored->identity, &fresh, &error);
     if (status != SLF_OK)
-        tool_out_of_memory();
+        report_fault(work, record, error.message);
     return true;
 }
 
@@ -249,8 +254,8 @@ static int run_merge(int argc, char **argv) {
 
     file_walk walk = walk_paths(paths, ".pack");
     slf_bytes *sources = tool_allocate(walk.files.count, sizeof *sources);
-    uint32_t left_out =
-        1U << SLF_RECORD_PROGRAM | 1U << SLF_RECORD_TRANSLATION | 1U << SLF_RECORD_DRIVER;
+    uint32_t left_out = 1U << SLF_RECORD_PROGRAM | 1U << SLF_RECORD_TRANSLATION |
+                        1U << SLF_RECORD_OVERRIDE | 1U << SLF_RECORD_DRIVER;
     pack_update update;
     slf_status status = pack_update_begin(&update, path, 0);
     size_t failures = walk.failures, damaged;
@@ -262,6 +267,10 @@ static int run_merge(int argc, char **argv) {
             status =
                 slf_pack_add_pack(work.builder, sources[i], left_out, &damaged, &update.old.error);
     }
+    if (work.overrides)
+        printf("%zu overrides were left out; 'shaderdump table' keeps those of a pack that you "
+               "trust\n",
+               work.overrides);
     if (pack_update_finish(&update, status))
         printf("%s: %" PRIu64 " bytes\n", path, slf_path_examine(path).size);
     else

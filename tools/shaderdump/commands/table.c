@@ -157,6 +157,18 @@ static char *json_path_for(const char *path) {
     return tool_format("%.*s.json", (int)(dot ? (size_t)(dot - path) : strlen(path)), path);
 }
 
+// Nobody named this file, so it is replaced only if it is an earlier table's.
+static void check_json_is_ours(const tool_command *command, const char *path) {
+    slf_bytes old;
+    if (slf_path_map(path, &old, NULL) != SLF_OK)
+        return;
+    bool is_ours = !old.size || starts_with(old, JSON_OPENING);
+    slf_file_unmap(old);
+    if (!is_ours)
+        tool_wrong_call(command, "%s would be replaced, and is not a table's; choose another -o",
+                        path);
+}
+
 // An earlier run's table inside a folder that is searched is not one of the game's files.
 static void pass_over_old_table(const tool_command *command, file_walk *walk, const char *output) {
     size_t kept = 0;
@@ -222,10 +234,11 @@ int run_table(int argc, char **argv) {
         tool_wrong_call(&command,
                         "the table, its .json file and the report each need their own name");
 
+    char *json_path = json_path_for(output);
+    check_json_is_ours(&command, json_path);
     catalog programs;
     catalog_open(&programs, settings);
     pass_over_old_table(&command, &programs.walk, output);
-    char *json_path = json_path_for(output);
     table_writing work = {.table = {.programs = &programs,
                                     .overrides = overrides_list(overrides),
                                     .for_one_host = one_host,

@@ -70,7 +70,7 @@ static slf_status read_record(const file_search *search, cursor *reader, slf_err
     } else {
         slf_pica_fragment_program fragment;
         found.program = slf_pica_make_fragment_program(registers, &fragment);
-        search->found(search->user, &found);
+        report_found(search, &found);
     }
     return SLF_OK;
 }

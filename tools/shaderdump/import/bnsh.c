@@ -59,7 +59,7 @@ static slf_bytes follow(slf_bytes archive, slf_bytes structure, uint64_t at) {
     return (slf_bytes){archive.data + offset, archive.size - (size_t)offset};
 }
 
-static symbol_list read_names(slf_bytes archive, slf_bytes reflection) {
+static symbol_list read_names(const file_search *search, slf_bytes archive, slf_bytes reflection) {
     symbol_list symbols = {0};
     for (const struct name_kind *of = name_kinds; of < name_kinds + COUNT_OF(name_kinds); of++) {
         slf_bytes dictionary = follow(archive, reflection, of->dictionary_at);
@@ -75,6 +75,8 @@ static symbol_list read_names(slf_bytes archive, slf_bytes reflection) {
                                                    .kind = of->kind,
                                                    .index = of->first_number + slot,
                                                    .count = 1});
+            else
+                allowance_pay(search->allowance, LONGEST_NAME);
         }
     }
     return symbols;
@@ -129,7 +131,7 @@ static slf_status read_variation(const file_search *search, slf_bytes archive, s
         answer_list answers = {0};
         TRY(read_code(archive, follow(archive, program, STAGES_AT + at), &found.program, &answers,
                       error));
-        symbol_list symbols = read_names(archive, follow(archive, reflections, at));
+        symbol_list symbols = read_names(search, archive, follow(archive, reflections, at));
         found.symbols = symbols.items;
         found.symbol_count = (uint32_t)symbols.count;
         report_program(search, found, &answers);
@@ -155,7 +157,8 @@ slf_status bnsh_read(const file_search *search, size_t offset, size_t *size, slf
     *size = archive.size = MIN(archive.size, u32_at(archive, ARCHIVE_SIZE_AT));
     cursor variations = {.bytes = follow(archive, archive, VARIATIONS_AT)};
     slf_status status = SLF_OK;
-    for (uint32_t left = u32_at(archive, VARIATION_COUNT_AT); left; left--) {
+    for (uint32_t left = u32_at(archive, VARIATION_COUNT_AT);
+         left && allowance_pay(search->allowance, VARIATION_SIZE); left--) {
         slf_bytes variation = cursor_take(&variations, VARIATION_SIZE, 1);
         if (variations.overran)
             return slf_fail(error, SLF_ERROR_MALFORMED, "the BNSH archive is cut short");

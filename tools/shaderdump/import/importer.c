@@ -9,6 +9,7 @@ slf_status map_neighbour(const file_search *search, const char *relative, slf_by
     char *path = path_beside(search->path, relative);
     *mapping = (slf_bytes){0};
     slf_status status = slf_path_map(path, mapping, error);
+    search->allowance->input += mapping->size;
     free(path);
     return status;
 }
@@ -31,10 +32,15 @@ uint64_t cursor_number(cursor *reader, size_t size) {
     return number;
 }
 
+void report_found(const file_search *search, const found_program *found) {
+    if (allowance_pay_for_program(search->allowance, found))
+        search->found(search->user, found);
+}
+
 void report_program(const file_search *search, found_program found, answer_list *answers) {
     found.program.answers = answers->items;
     found.program.answer_count = (uint32_t)answers->count;
-    search->found(search->user, &found);
+    report_found(search, &found);
     free(answers->items);
     *answers = (answer_list){0};
 }

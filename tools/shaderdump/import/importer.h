@@ -5,7 +5,7 @@
 #include "base/bits.h"
 #include "base/error.h"
 #include "tools/common/walk.h"
-#include "tools/shaderdump/import/search.h"
+#include "tools/shaderdump/import/allowance.h"
 
 typedef struct importer {
     bool (*recognises)(const file_search *search);
@@ -25,10 +25,6 @@ slf_status import_pack(const file_search *search, slf_bytes pack, const char *fo
 // Maps the file at `relative` from the searched file's folder.
 slf_status map_neighbour(const file_search *search, const char *relative, slf_bytes *mapping,
                          slf_error *error);
-
-static inline bool starts_with(slf_bytes bytes, const char *text) {
-    return bytes.size >= strlen(text) && memcmp(bytes.data, text, strlen(text)) == 0;
-}
 
 // Reads little-endian fields. Past the end it gives zeros and sets `overran`, to be checked once.
 typedef struct cursor {
@@ -64,6 +60,9 @@ static inline void add_answer(answer_list *answers, slf_question question, uint3
                               uint32_t value) {
     TOOL_APPEND(answers, (slf_answer){.question = question, .index = index, .value = value});
 }
+
+// Does nothing once the search's allowance is spent.
+void report_found(const file_search *search, const found_program *found);
 
 // Reports the program with those answers, and releases them.
 void report_program(const file_search *search, found_program found, answer_list *answers);

@@ -30,8 +30,7 @@ static bool collect_recipe(void *user, const slf_record *record) {
     recipe->answer_count = record->program.answer_count;
     if (size)
         memcpy(recipe->answers, record->program.answers, size);
-    if (!slf_map_put(&import->recipes, NULL, record->id.low, recipe))
-        tool_out_of_memory();
+    tool_map_put(&import->recipes, record->id.low, recipe);
     return true;
 }
 
@@ -53,12 +52,12 @@ static bool report_with_recipes(void *user, const slf_record *record) {
                            .offset = record->offset,
                            .role = recipes ? FOUND_IN_RECORD : FOUND_WITHOUT_STATE};
     if (!recipes)
-        search->found(search->user, &found);
+        report_found(search, &found);
     for (const stored_recipe *recipe = recipes; recipe; recipe = recipe->next) {
         found.program.answers = recipe->answers;
         found.program.answer_count = recipe->answer_count;
         if (hashes_equal(recipe->id, record->id))
-            search->found(search->user, &found);
+            report_found(search, &found);
     }
     // A program that was saved twice gets its recipes once.
     slf_map_remove(&import->recipes, record->id.low);

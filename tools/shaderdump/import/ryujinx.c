@@ -44,35 +44,55 @@ typedef struct ryujinx_cache {
     bool *reported; // For each program.
 } ryujinx_cache;
 
-// A byte names the codec, and the stream ends by itself. Returns the bytes that it gave.
-static size_t decompress(slf_bytes file, uint64_t offset, uint8_t *to, size_t capacity) {
+// The streams end by themselves. These two return the bytes that one gave, or 0 if it is damaged or
+// too long, and take what they read off the front of `from`.
+static size_t unpack_deflate(slf_bytes *from, uint8_t *to, size_t capacity) {
+    z_stream stream = {.next_in = from->data,
+                       .avail_in = (uInt)MIN(from->size, INT32_MAX),
+                       .next_out = to,
+                       .avail_out = (uInt)capacity};
+    if (inflateInit2(&stream, -MAX_WBITS) != Z_OK)
+        tool_out_of_memory();
+    bool is_whole = inflate(&stream, Z_FINISH) == Z_STREAM_END;
+    inflateEnd(&stream);
+    *from = (slf_bytes){stream.next_in, from->size - stream.total_in};
+    return is_whole ? capacity - stream.avail_out : 0;
+}
+
+static size_t unpack_brotli(slf_bytes *from, uint8_t *to, size_t capacity) {
+    size_t room = capacity;
+    BrotliDecoderState *decoder = BrotliDecoderCreateInstance(NULL, NULL, NULL);
+    if (!decoder)
+        tool_out_of_memory();
+    bool is_whole = BrotliDecoderDecompressStream(decoder, &from->size, &from->data, &room, &to,
+                                                  NULL) == BROTLI_DECODER_RESULT_SUCCESS;
+    BrotliDecoderDestroyInstance(decoder);
+    return is_whole ? capacity - room : 0;
+}
+
+// A byte names the codec. Returns the bytes that the stream gave.
+static size_t decompress(const ryujinx_cache *cache, slf_bytes file, uint64_t offset, uint8_t *to,
+                         size_t capacity) {
     enum { STORED, DEFLATE, BROTLI };
-    if (offset >= file.size)
+    enum { BROTLI_WINDOW = 16 << 20 }; // The decoder may fill this much before it fails.
+    search_allowance *allowance = cache->search->allowance;
+    if (offset >= file.size || allowance_is_spent(allowance))
         return 0;
-    const uint8_t *from = file.data + offset + 1;
-    size_t left = file.size - (size_t)offset - 1, room = capacity;
+    const slf_bytes stream = {file.data + offset + 1, file.size - (size_t)offset - 1};
+    slf_bytes rest = stream;
+    size_t size = 0;
     if (file.data[offset] == STORED) {
-        room -= MIN(left, capacity);
-        memcpy(to, from, capacity - room);
+        size = MIN(stream.size, capacity);
+        memcpy(to, stream.data, size);
     } else if (file.data[offset] == DEFLATE) {
-        z_stream stream = {.next_in = from,
-                           .avail_in = (uInt)MIN(left, INT32_MAX),
-                           .next_out = to,
-                           .avail_out = (uInt)capacity};
-        if (inflateInit2(&stream, -MAX_WBITS) != Z_OK)
-            tool_out_of_memory();
-        room = inflate(&stream, Z_FINISH) == Z_STREAM_END ? stream.avail_out : capacity;
-        inflateEnd(&stream);
+        size = unpack_deflate(&rest, to, capacity);
+        allowance_pay(allowance, size ? size : capacity);
     } else if (file.data[offset] == BROTLI) {
-        BrotliDecoderState *decoder = BrotliDecoderCreateInstance(NULL, NULL, NULL);
-        if (!decoder)
-            tool_out_of_memory();
-        if (BrotliDecoderDecompressStream(decoder, &left, &from, &room, &to, NULL) !=
-            BROTLI_DECODER_RESULT_SUCCESS)
-            room = capacity;
-        BrotliDecoderDestroyInstance(decoder);
+        size = unpack_brotli(&rest, to, capacity);
+        allowance_pay(allowance, size ? size : BROTLI_WINDOW);
     }
-    return capacity - room;
+    allowance_pay(allowance, stream.size - rest.size);
+    return size;
 }
 
 // The code is the caller's to free, even on failure.
@@ -82,11 +102,12 @@ static bool load_program(const ryujinx_cache *cache, uint32_t index, slf_program
     cursor data = {cache->guest_data, cursor_u32(&entry), false};
     uint32_t code_size = cursor_u32(&entry);
     program->constants = cursor_take(&data, cursor_u32(&entry), 1);
-    if (index >= cache->program_count || data.overran || !code_size || code_size > LARGEST_CODE)
+    if (index >= cache->program_count || data.overran || !code_size || code_size > LARGEST_CODE ||
+        !allowance_pay(cache->search->allowance, code_size))
         return false;
     uint8_t *code = tool_allocate(code_size, 1);
     program->code = (slf_bytes){code, code_size};
-    return decompress(cache->guest_data, data.at, code, code_size) == code_size;
+    return decompress(cache, cache->guest_data, data.at, code, code_size) == code_size;
 }
 
 // A structure comes after its name and its size, and older versions of it are shorter.
@@ -233,7 +254,7 @@ static slf_status read_pipelines(ryujinx_cache *cache, slf_error *error) {
     for (cursor toc = {cache->shared_toc, TOC_HEADER_SIZE, false};
          toc.at + sizeof(uint64_t) <= toc.bytes.size;) {
         uint64_t offset = cursor_u64(&toc);
-        size_t size = decompress(cache->shared_data, offset, record, LARGEST_PIPELINE);
+        size_t size = decompress(cache, cache->shared_data, offset, record, LARGEST_PIPELINE);
         damaged += !read_pipeline(cache, (slf_bytes){record, size}, offset);
     }
     free(record);
@@ -256,7 +277,7 @@ static void report_without_state(const file_search *search, slf_program program,
         found.guess = "that it is a compute program";
     }
     slf_container_close(container);
-    search->found(search->user, &found);
+    report_found(search, &found);
 }
 
 static slf_status read_other_programs(const ryujinx_cache *cache, slf_error *error) {

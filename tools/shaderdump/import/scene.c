@@ -14,6 +14,7 @@ static slf_status import_cache(const file_search *search, slf_cache *cache, slf_
         builder ? slf_pack_add_cache(builder, cache, error) : fail_for_memory(error);
     if (status == SLF_OK)
         status = slf_pack_write(builder, append_to_buffer, &pack, error);
+    search->allowance->input += pack.size;
     if (status == SLF_OK)
         status = import_pack(search, buffer_bytes(&pack), "scene", error);
     slf_pack_builder_destroy(builder);

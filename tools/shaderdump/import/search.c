@@ -16,15 +16,21 @@ static bool is_named_like_a_shader(const char *path) {
     return false;
 }
 
+// Once the allowance is spent, that is the cause of whatever else goes wrong.
+static void report_failure(const file_search *search, const slf_error *error) {
+    if (!allowance_is_spent(search->allowance))
+        search->failed(search->user, error);
+}
+
 // Returns the container's size.
 static size_t report_container(const file_search *search, slf_container *container, size_t offset) {
     for (uint32_t i = 0; i < container->entry_count; i++) {
         const slf_container_entry *entry = &container->entries[i];
-        search->found(search->user, &(found_program){.program = entry->program,
-                                                     .format = container->format,
-                                                     .offset = offset,
-                                                     .symbols = entry->symbols,
-                                                     .symbol_count = entry->symbol_count});
+        report_found(search, &(found_program){.program = entry->program,
+                                              .format = container->format,
+                                              .offset = offset,
+                                              .symbols = entry->symbols,
+                                              .symbol_count = entry->symbol_count});
     }
     size_t size = container->size;
     slf_container_close(container);
@@ -35,7 +41,8 @@ static size_t report_container(const file_search *search, slf_container *contain
 static size_t read_container(const file_search *search, size_t offset, slf_error *error) {
     slf_bytes rest = {search->file.data + offset, search->file.size - offset};
     slf_container *container;
-    if (slf_container_open(NULL, rest, &container, error) != SLF_OK)
+    const slf_allocator allocator = allowance_allocator(search->allowance);
+    if (slf_container_open(&allocator, rest, &container, error) != SLF_OK)
         return 0;
     return report_container(search, container, offset);
 }
@@ -46,13 +53,14 @@ static bool scan(const file_search *search, size_t start) {
     slf_bytes file = search->file;
     size_t container = slf_container_find(file, start), archive = bnsh_find(file, start);
     bool met = false;
-    for (size_t at; (at = MIN(container, archive)) < file.size;) {
+    for (size_t at;
+         (at = MIN(container, archive)) < file.size && !allowance_is_spent(search->allowance);) {
         slf_error error;
         size_t size = 0;
         if (at != archive)
             size = read_container(search, at, &error);
         else if (bnsh_read(search, at, &size, &error) != SLF_OK)
-            search->failed(search->user, &error);
+            report_failure(search, &error);
         met |= size > 0 || at == archive;
         at += MAX(size, 1);
         container = container < at ? slf_container_find(file, at) : container;
@@ -71,7 +79,7 @@ static void search_containers(const file_search *search) {
     if (search->must_hold_a_program || is_named_like_a_shader(search->path) ||
         slf_is_listing(search->file) ||
         (search->file.size && slf_container_find(search->file, 0) == 0))
-        search->failed(search->user, &error);
+        report_failure(search, &error);
 }
 
 static void read_raw(const file_search *search) {
@@ -81,10 +89,10 @@ static void read_raw(const file_search *search) {
                                search->raw.entry, &container, &error) == SLF_OK)
         report_container(search, container, 0);
     else
-        search->failed(search->user, &error);
+        report_failure(search, &error);
 }
 
-void search_file(const file_search *search) {
+static void search_by_kind(const file_search *search) {
     slf_error error;
     if (search->raw.isa) {
         // A container says more about its programs than the command line can.
@@ -95,9 +103,19 @@ void search_file(const file_search *search) {
     for (size_t i = 0; i < COUNT_OF(importers); i++) {
         if (importers[i]->recognises(search)) {
             if (importers[i]->read(search, &error) != SLF_OK)
-                search->failed(search->user, &error);
+                report_failure(search, &error);
             return;
         }
     }
     search_containers(search);
+}
+
+void search_file(const file_search *search) {
+    search_allowance allowance = {.input = search->file.size};
+    file_search limited = *search;
+    limited.allowance = &allowance;
+    search_by_kind(&limited);
+    slf_error error;
+    if (allowance_close(&allowance, &error) != SLF_OK)
+        search->failed(search->user, &error);
 }

@@ -38,6 +38,7 @@ typedef struct file_search {
     void (*failed)(void *user, const slf_error *error);
     void (*found_pack)(void *user, slf_bytes pack); // For its pipelines and overrides.
     void *user;
+    struct search_allowance *allowance; // search_file sets it.
 } file_search;
 
 // What comes before a failure is still reported, and so, where possible, is what comes after it.

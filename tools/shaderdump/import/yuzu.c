@@ -241,7 +241,7 @@ static slf_status read_dump(const file_search *search, slf_error *error) {
     found_program found = {
         .program = {.isa = SLF_ISA_MAXWELL, .stage = SLF_STAGE_COMPUTE, .code = search->file},
         .format = "yuzu"};
-    search->found(search->user, &found);
+    report_found(search, &found);
     return SLF_OK;
 }
 

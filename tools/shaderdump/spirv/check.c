@@ -1,7 +1,10 @@
 // SPIRV-Tools: validation and disassembly.
 #include "tools/shaderdump/spirv/spirv.h"
 
+#include "base/bits.h"
+
 #include <spirv-tools/libspirv.h>
+#include <spirv/unified1/spirv.h>
 #include <string.h>
 
 static bool conclude(spv_result_t result, spv_context context, spv_diagnostic diagnostic,
@@ -21,6 +24,10 @@ static bool conclude(spv_result_t result, spv_context context, spv_diagnostic di
 bool spirv_validate(slf_bytes spirv, slf_buffer *out) {
     if (spirv.size % sizeof(uint32_t)) {
         slf_buffer_append_text(out, "invalid SPIR-V: its size is not a multiple of 4");
+        return false;
+    }
+    if (spirv.size && load_be32(spirv.data) == SpvMagicNumber) {
+        slf_buffer_append_text(out, "invalid SPIR-V: it is big-endian, which Vulkan does not take");
         return false;
     }
     spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_1);

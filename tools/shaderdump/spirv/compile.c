@@ -16,9 +16,7 @@ typedef struct included_file {
 } included_file;
 
 static slf_bytes without_byte_order_mark(slf_bytes text) {
-    static const char mark[] = "\xef\xbb\xbf";
-    size_t skipped =
-        text.size >= strlen(mark) && !memcmp(text.data, mark, strlen(mark)) ? strlen(mark) : 0;
+    size_t skipped = starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     return (slf_bytes){text.data + skipped, text.size - skipped};
 }
 

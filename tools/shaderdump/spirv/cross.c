@@ -88,14 +88,10 @@ static void name_resources(const cross_module *module, spvc_resource_type type,
 
 // The SPIR-V has no names, to stay small. People read this text, and start their overrides from it.
 static void name_variables(const cross_module *module, const slf_reflection *reflection) {
-    static const spvc_resource_type types[] = {
-        SPVC_RESOURCE_TYPE_UNIFORM_BUFFER, SPVC_RESOURCE_TYPE_STORAGE_BUFFER,
-        SPVC_RESOURCE_TYPE_SAMPLED_IMAGE,  SPVC_RESOURCE_TYPE_STORAGE_IMAGE,
-        SPVC_RESOURCE_TYPE_SEPARATE_IMAGE, SPVC_RESOURCE_TYPE_SEPARATE_SAMPLERS};
     name_ports(module, SPVC_RESOURCE_TYPE_STAGE_INPUT, "in");
     name_ports(module, SPVC_RESOURCE_TYPE_STAGE_OUTPUT, "out");
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        name_resources(module, types[i], reflection);
+    for (size_t i = 0; i < COUNT_OF(cross_bound_types); i++)
+        name_resources(module, cross_bound_types[i], reflection);
 }
 
 static bool set_options(const cross_module *module, shader_language language) {

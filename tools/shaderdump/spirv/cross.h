@@ -17,6 +17,12 @@ typedef struct cross_variables {
     size_t count;
 } cross_variables;
 
+// Those that take a descriptor.
+static const spvc_resource_type cross_bound_types[] = {
+    SPVC_RESOURCE_TYPE_UNIFORM_BUFFER, SPVC_RESOURCE_TYPE_STORAGE_BUFFER,
+    SPVC_RESOURCE_TYPE_SAMPLED_IMAGE,  SPVC_RESOURCE_TYPE_STORAGE_IMAGE,
+    SPVC_RESOURCE_TYPE_SEPARATE_IMAGE, SPVC_RESOURCE_TYPE_SEPARATE_SAMPLERS};
+
 // Close the module even if opening fails.
 bool cross_open(cross_module *module, slf_bytes spirv, spvc_backend backend, slf_buffer *reason);
 void cross_close(cross_module *module);

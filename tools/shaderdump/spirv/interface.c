@@ -168,17 +168,13 @@ static bool resource_fits(const comparison *work, spvc_resource_type type,
 }
 
 static bool all_resources_fit(const comparison *work) {
-    static const spvc_resource_type types[] = {
-        SPVC_RESOURCE_TYPE_UNIFORM_BUFFER, SPVC_RESOURCE_TYPE_STORAGE_BUFFER,
-        SPVC_RESOURCE_TYPE_SAMPLED_IMAGE,  SPVC_RESOURCE_TYPE_STORAGE_IMAGE,
-        SPVC_RESOURCE_TYPE_SEPARATE_IMAGE, SPVC_RESOURCE_TYPE_SEPARATE_SAMPLERS};
     if (cross_list(&work->module, SPVC_RESOURCE_TYPE_PUSH_CONSTANT).count ||
         cross_list(&work->module, SPVC_RESOURCE_TYPE_SUBPASS_INPUT).count)
         return mismatch(work, "the original has no push constants or subpass inputs");
-    for (size_t i = 0; i < COUNT_OF(types); i++) {
-        cross_variables variables = cross_list(&work->module, types[i]);
+    for (size_t i = 0; i < COUNT_OF(cross_bound_types); i++) {
+        cross_variables variables = cross_list(&work->module, cross_bound_types[i]);
         for (size_t j = 0; j < variables.count; j++)
-            if (!resource_fits(work, types[i], &variables.items[j]))
+            if (!resource_fits(work, cross_bound_types[i], &variables.items[j]))
                 return false;
     }
     return true;

@@ -135,10 +135,10 @@ static texel neighbour(const lookup *look, uint32_t level, bool linear, uint32_t
     for (uint32_t axis = 0; axis < look->axes; axis++) {
         float place = look->place[axis] * (float)sizes[axis] - (linear ? 0.5F : 0);
         float fraction = place - floorf(place);
-        bool far = bit_is_set(corner, axis);
-        *weight *= far ? fraction : 1 - fraction;
+        bool is_far = bit_is_set(corner, axis);
+        *weight *= is_far ? fraction : 1 - fraction;
         at[axis] = wrapped(is_cube ? WRAP_CLAMP : look->filter->wrap,
-                           whole(floorf(place)) + far + look->use->offset[axis] % 64,
+                           whole(floorf(place)) + is_far + look->use->offset[axis] % 64,
                            (int32_t)sizes[axis]);
     }
     return read_texel(look, level, at);

@@ -7,7 +7,7 @@
 #include "tools/common/tool.h"
 #include "tools/shadertest/rig/rig.h"
 
-enum { MOST_BANKS = 18, MOST_STATE_BLOCKS = 8, LARGEST_BLOCK = 1 << 16 };
+enum { MOST_BANKS = 18, MOST_STATE_BLOCKS = 8, LARGEST_BLOCK = 1 << 16, MOST_PAGES = 8192 };
 
 // Bytes of constants or state. Those past the end count as zero.
 typedef LIST(uint32_t) block;

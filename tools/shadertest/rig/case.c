@@ -7,11 +7,12 @@
 #include "tools/common/options.h"
 #include "tools/common/requests.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <shadelift/assembly.h>
 #include <stdlib.h>
 
-enum { MOST_WORKGROUPS = 1 << 16 };
+enum { MOST_WORKGROUPS = 1 << 16, MOST_STATE_LINES = 4096, LARGEST_SHADER_MIB = 64 };
 
 typedef enum value_kind { VALUE_UNCHECKED, VALUE_BITS, VALUE_FLOAT } value_kind;
 
@@ -24,15 +25,16 @@ typedef struct case_state {
     double absolute, relative;
     LIST(uint32_t) words, got;
     LIST(value_kind) kinds;
+    size_t state_lines;
     bool has_shader, has_checked;
 } case_state;
 
 static void forget_shader(case_state *c) {
     rig_start(c->r, NULL, NULL);
     slf_container_close(c->container);
-    if (c->assembly)
-        slf_assembly_release(c->assembly);
+    slf_assembly_release(c->assembly);
     c->container = NULL, c->assembly = NULL;
+    c->state_lines = 0;
     slf_buffer_clear(&c->file);
 }
 
@@ -44,7 +46,7 @@ static slf_status read_shader(case_state *c) {
     if (script_has_word(reader))
         TRY(script_integer32(reader, "entry", &entry));
     forget_shader(c);
-    TRY(slf_path_read(path, &c->file, &reader->error));
+    TRY(slf_path_read_at_most(path, LARGEST_SHADER_MIB, &c->file, &reader->error));
     TRY(slf_container_open(NULL, buffer_bytes(&c->file), &c->container, &reader->error));
     if (entry >= c->container->entry_count)
         return script_fail(reader, "there is no entry %u: the file has %u", entry,
@@ -52,12 +54,24 @@ static slf_status read_shader(case_state *c) {
     return rig_start(c->r, &c->container->entries[entry], &reader->error);
 }
 
-// Blank lines keep the assembler's line numbers equal to the case's.
+// The assembler counts lines from the `listing` line, and its reader counts them from the top.
+static slf_status fail_in_listing(case_state *c, size_t first_line) {
+    slf_error *error = &c->reader->error;
+    char *rest;
+    if (starts_with(text_bytes(error->message), "line ")) {
+        c->reader->line = first_line - 1 + strtoul(error->message + strlen("line "), &rest, 10);
+        rest += strspn(rest, ": ");
+        memmove(error->message, rest, strlen(rest) + 1);
+    }
+    return error->status;
+}
+
 static slf_status read_listing(case_state *c) {
     script *reader = c->reader;
     TRY(script_end_of_line(reader));
     forget_shader(c);
-    for (size_t line = 1;;) {
+    size_t first_line = reader->line;
+    for (size_t line = first_line;;) {
         if (!script_next_line(reader))
             return script_fail(reader, "the listing lacks its 'end-listing'");
         if (!strncmp(reader->rest, "end-listing", strlen("end-listing")))
@@ -69,7 +83,8 @@ static slf_status read_listing(case_state *c) {
     TRY(script_choice(reader, "directive", "end-listing", &(int){0}));
     if (c->file.failed)
         return fail_for_memory(&reader->error);
-    TRY(slf_assemble(NULL, buffer_bytes(&c->file), &c->assembly, &reader->error));
+    if (slf_assemble(NULL, buffer_bytes(&c->file), &c->assembly, &reader->error) != SLF_OK)
+        return fail_in_listing(c, first_line);
     if (c->assembly->program_count != 1)
         return script_fail(reader, "a listing in a case holds one program");
     return rig_start(c->r, &(slf_container_entry){.program = *c->assembly->programs},
@@ -96,6 +111,9 @@ static slf_status read_value(case_state *c, bool is_integer, bool is_output) {
     if (*end || (kind == VALUE_BITS && !parse_integer(text, UINT32_MAX, &bits)))
         return script_fail(c->reader, "'%.80s' is not %s", text,
                            is_integer ? "a whole number" : "a value such as -0.5 or 0x3f800000");
+    if (kind == VALUE_FLOAT && isinf(float_from_bits((uint32_t)bits)) &&
+        !isalpha((unsigned char)*digits))
+        return script_fail(c->reader, "'%.80s' is too large for a float; write inf", text);
     TOOL_APPEND(&c->words, (uint32_t)bits);
     TOOL_APPEND(&c->kinds, kind);
     return SLF_OK;
@@ -182,6 +200,8 @@ static slf_status read_state(case_state *c) {
     slf_question question;
     if (!find_question(name, &question))
         return script_fail(c->reader, "there is no question '%.80s'", name);
+    if (++c->state_lines > MOST_STATE_LINES)
+        return script_fail(c->reader, "a shader has at most %d 'state' lines", MOST_STATE_LINES);
     rig_answer(c->r, question, index, value);
     return SLF_OK;
 }

@@ -10,7 +10,7 @@
 enum { MOST_PNG_PIXELS = 1 << 20 };
 
 // A PNG has its own layout, so it takes only those before LEVELS.
-enum { LINEAR, REPEAT, MIRROR, COMPARE, LEVELS, SIGNED, UNSIGNED, MULTISAMPLED, SINGLE, PAIR };
+enum { LINEAR, REPEAT, MIRROR, COMPARES, LEVELS, SIGNED, UNSIGNED, MULTISAMPLED, SINGLE, PAIR };
 #define SAMPLER_OPTIONS "linear|repeat|mirror|compare"
 #define SURFACE_OPTIONS SAMPLER_OPTIONS "|levels|signed|unsigned|multisampled|single|pair"
 
@@ -22,7 +22,7 @@ static slf_status read_options(script *reader, const char *choices, texture *sha
         case LINEAR: shape->sampler.linear = true; break;
         case REPEAT: shape->sampler.wrap = WRAP_REPEAT; break;
         case MIRROR: shape->sampler.wrap = WRAP_MIRROR; break;
-        case COMPARE:
+        case COMPARES:
             TRY(script_choice(reader, "comparison",
                               "never|less|equal|less-equal|greater|not-equal|greater-equal|always",
                               &comparison));

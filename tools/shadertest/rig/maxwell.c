@@ -108,7 +108,7 @@ static bool has_page(const rig *r, size_t index, uint64_t address) {
 static uint32_t *global_word(rig *r, uint64_t address, bool creates) {
     size_t index = rig_page_index(r, address);
     if (!has_page(r, index, address)) {
-        if (!creates)
+        if (!creates || r->pages.count == MOST_PAGES)
             return NULL;
         TOOL_APPEND(&r->pages, (guest_page){0});
         guest_page *page = &r->pages.items[index];

@@ -151,6 +151,8 @@ static field find(rig *r, const char *text, value_name *name, slf_error *error) 
     if (!is_ready)
         slf_fail(error, SLF_ERROR_ARGUMENT,
                  is_output ? "nothing has run yet" : "there is no shader yet");
+    else if (!found.word && !is_output && r->pages.count == MOST_PAGES && *text == 'g')
+        slf_fail(error, SLF_ERROR_ARGUMENT, "global memory has at most %d pages", MOST_PAGES);
     else if (!found.word && name->word)
         slf_fail(error, SLF_ERROR_ARGUMENT, "the %s '%.80s' has no value number %zu", side, text,
                  name->word + 1);

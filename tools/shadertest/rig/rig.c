@@ -4,7 +4,13 @@
 
 #include <stdlib.h>
 
-enum { MOST_TEXTURE_WORDS = 1 << 22, LONGEST_SIDE = 4096, MOST_LAYERS = 256, MOST_UNITS = 1024 };
+enum {
+    MOST_TEXTURE_WORDS = 1 << 22,
+    MOST_WORDS_IN_ALL = 1 << 24,
+    LONGEST_SIDE = 4096,
+    MOST_LAYERS = 256,
+    MOST_UNITS = 1024
+};
 
 rig *rig_create(engine *runner, slf_options options) {
     rig *r = tool_allocate(1, sizeof *r);
@@ -112,12 +118,22 @@ static const char *fault_in(const texture *shape) {
     return NULL;
 }
 
+static size_t words_in_other_units(const texture_list *textures, uint32_t unit) {
+    size_t words = 0;
+    for (size_t i = 0; i < textures->count; i++)
+        if (textures->items[i].unit != unit)
+            words += texture_words_before(&textures->items[i], textures->items[i].levels);
+    return words;
+}
+
 slf_status rig_add_texture(rig *r, texture shape, slf_error *error) {
     shape.levels = MAX(shape.levels, 1);
     shape.components = shape.components ? shape.components : 4;
     if (fault_in(&shape))
         return slf_fail(error, SLF_ERROR_LIMIT, "%s", fault_in(&shape));
-    size_t size = texture_words_before(&shape, shape.levels) * sizeof *shape.words;
+    size_t words = texture_words_before(&shape, shape.levels), size = words * sizeof *shape.words;
+    if (words + words_in_other_units(&r->inputs.textures, shape.unit) > MOST_WORDS_IN_ALL)
+        return slf_fail(error, SLF_ERROR_LIMIT, "the textures have more than 16 Mi words in all");
     shape.words = shape.words ? tool_copy(shape.words, size) : tool_allocate(size, 1);
     texture *old = texture_at(&r->inputs.textures, shape.unit);
     if (old) {

@@ -125,6 +125,15 @@ static void update(const vulkan_engine *e, const slf_resource *resource,
     vkUpdateDescriptorSets(e->device, 1, &write, 0, NULL);
 }
 
+static slf_status check_filter(const vulkan_engine *e, VkFormat format, sampler filter) {
+    VkFormatProperties offered;
+    vkGetPhysicalDeviceFormatProperties(e->info.handles.physical_device, format, &offered);
+    if (!filter.linear || filter.compares ||
+        offered.optimalTilingFeatures & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT)
+        return SLF_OK;
+    return slf_fail(e->error, SLF_ERROR_HOST, "the host lacks linear filtering of 32-bit floats");
+}
+
 static slf_status write_texture(vulkan_engine *e, const slf_resource *resource, uint32_t element,
                                 texture *source) {
     uploaded_texture *uploaded;
@@ -135,6 +144,7 @@ static slf_status write_texture(vulkan_engine *e, const slf_resource *resource, 
     if (uploaded->image) {
         sampler filter = source->sampler;
         filter.compares = resource->flags & SLF_RESOURCE_DEPTH_COMPARE;
+        TRY(check_filter(e, uploaded->format, filter));
         TRY(create_sampler(e, filter, &image.sampler));
         TRY(create_view(e, &e->for_run, uploaded->image, view_type(resource), uploaded->format,
                         resource->kind == SLF_RESOURCE_IMAGE ? 1 : source->levels,

@@ -69,6 +69,13 @@ slf_status create_image(vulkan_engine *e, lifetime *life, VkImageCreateInfo info
     info.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO;
     info.samples = MAX(info.samples, VK_SAMPLE_COUNT_1_BIT);
     info.usage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+    VkImageFormatProperties offered;
+    if (vkGetPhysicalDeviceImageFormatProperties(e->info.handles.physical_device, info.format,
+                                                 info.imageType, info.tiling, info.usage,
+                                                 info.flags, &offered) != VK_SUCCESS ||
+        !(offered.sampleCounts & info.samples))
+        return slf_fail(e->error, SLF_ERROR_HOST, "the host lacks such an image in VkFormat %d",
+                        info.format);
     TRY_CREATE(e, life, Image, IMAGE, &info, image);
     VkMemoryRequirements needs;
     VkDeviceMemory memory;

@@ -140,7 +140,22 @@ static slf_status create_graphics_pipeline(vulkan_engine *e, stage_list *stages)
     return SLF_OK;
 }
 
+static bool fits_a_work_group(const slf_execution *execution,
+                              const VkPhysicalDeviceLimits *limits) {
+    uint64_t invocations = 1;
+    for (size_t axis = 0; axis < 3; axis++) {
+        if (execution->workgroup_size[axis] > limits->maxComputeWorkGroupSize[axis])
+            return false;
+        invocations *= execution->workgroup_size[axis];
+    }
+    return invocations <= limits->maxComputeWorkGroupInvocations &&
+           execution->shared_words * sizeof(uint32_t) <= limits->maxComputeSharedMemorySize;
+}
+
 slf_status create_pipeline(vulkan_engine *e) {
+    if (!fits_a_work_group(&e->reflection->execution, &e->info.properties->limits))
+        return slf_fail(e->error, SLF_ERROR_HOST,
+                        "the host lacks work groups of that size, or with that much shared memory");
     uint32_t captured = captured_words(e->reflection, e->key.stream);
     if (captured && !e->begin_capture)
         return slf_fail(e->error, SLF_ERROR_HOST, "the host lacks transform-feedback");
