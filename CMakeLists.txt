@@ -13,6 +13,7 @@ option(SHADELIFT_CACHE "Build the cache (needs LZ4)" ${PROJECT_IS_TOP_LEVEL})
 option(SHADELIFT_RUNTIME "Build the runtime (needs the cache)" ${PROJECT_IS_TOP_LEVEL})
 option(SHADELIFT_VULKAN "Give the runtime its Vulkan back end" ON)
 option(SHADELIFT_TOOLS "Build the tools" ${everything})
+option(SHADELIFT_SHADERDUMP "Give the tools shaderdump and shadebench (need shaderc and more)" ON)
 option(SHADELIFT_TESTS "Build the tests" ${everything})
 option(SHADELIFT_SHARED "Build shared libraries beside the static ones" ${PROJECT_IS_TOP_LEVEL})
 option(SHADELIFT_INSTALL "Install and package" ${PROJECT_IS_TOP_LEVEL})
@@ -24,8 +25,9 @@ if((SHADELIFT_TOOLS OR SHADELIFT_TESTS) AND NOT (SHADELIFT_PS3 AND SHADELIFT_SWI
         "Add -DSHADELIFT_TOOLS=OFF -DSHADELIFT_TESTS=OFF.")
 endif()
 
-if(SHADELIFT_TESTS AND NOT (SHADELIFT_TOOLS AND SHADELIFT_RUNTIME AND SHADELIFT_VULKAN))
-    message(FATAL_ERROR "The tests need the tools, the runtime and Vulkan. Add -DSHADELIFT_TESTS=OFF.")
+if(SHADELIFT_TESTS AND NOT (SHADELIFT_TOOLS AND SHADELIFT_RUNTIME AND SHADELIFT_VULKAN
+                            AND (SHADELIFT_SHADERDUMP OR CMAKE_CROSSCOMPILING)))
+    message(FATAL_ERROR "The tests need all the tools, the runtime and Vulkan. Add -DSHADELIFT_TESTS=OFF.")
 endif()
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

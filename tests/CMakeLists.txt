@@ -1,18 +1,32 @@
 # Each tests/FOLDER/NAME_test.c is a cmocka program, FOLDER_NAME_test. The folder's other C files
 # are linked to its tests, and those of support/ to all. Each NAME_test.sh is a test too.
 # Tests whose name has "vulkan" in it run once on each Vulkan driver, and those with
-# "thread" under ThreadSanitizer too.
-
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
-pkg_check_modules(spirv_tools REQUIRED IMPORTED_TARGET SPIRV-Tools)
+# "thread" under ThreadSanitizer too. A cross build has only the programs that `portable` names.
 
 shadelift_private_library(test_support support)
 target_compile_definitions(test_support PUBLIC SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(test_support PUBLIC PkgConfig::cmocka PkgConfig::spirv_tools stdc++ m)
 target_link_libraries(test_support PUBLIC tool_common shadelift_runtime)
 
+if(MINGW)
+    shadelift_add_folders(test_support support/mingw)
+    target_include_directories(test_support PUBLIC support/mingw)
+else()
+    find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+    find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
+    target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
+    target_link_libraries(test_support PUBLIC ${CMOCKA_LIBRARY})
+endif()
+
+# A cross build must give the bytes that the native build validates.
+target_compile_definitions(test_support PRIVATE HAS_VALIDATOR=$<NOT:$<BOOL:${CMAKE_CROSSCOMPILING}>>)
+if(NOT CMAKE_CROSSCOMPILING)
+    find_package(PkgConfig REQUIRED)
+    pkg_check_modules(spirv_tools REQUIRED IMPORTED_TARGET SPIRV-Tools)
+    target_link_libraries(test_support PUBLIC PkgConfig::spirv_tools stdc++ m)
+endif()
+
 add_custom_target(threaded_tests)
+set(portable "^(assembly|base|cache|formats|gen|project|translator)")
 
 function(add_suite folder)
     string(REPLACE "/" "_" prefix ${folder})
@@ -20,6 +34,10 @@ function(add_suite folder)
     file(GLOB programs CONFIGURE_DEPENDS ${folder}/*_test.c)
     file(GLOB scripts CONFIGURE_DEPENDS ${folder}/*_test.sh)
     list(FILTER helpers EXCLUDE REGEX "_test\\.c$")
+    if(CMAKE_CROSSCOMPILING)
+        list(FILTER programs EXCLUDE REGEX "vulkan[^/]*$")
+        set(scripts)
+    endif()
     set(libraries test_support)
     include(${folder}/suite.cmake OPTIONAL) # May add to `libraries`.
     if(helpers)
@@ -55,8 +73,13 @@ endfunction()
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.c *_test.sh)
 list(TRANSFORM suites REPLACE "/[^/]*$" "")
 list(REMOVE_DUPLICATES suites)
+if(CMAKE_CROSSCOMPILING)
+    list(FILTER suites INCLUDE REGEX "${portable}")
+endif()
 foreach(folder ${suites})
     add_suite(${folder})
 endforeach()
 
-add_subdirectory(fuzz)
+if(NOT CMAKE_CROSSCOMPILING)
+    add_subdirectory(fuzz)
+endif()

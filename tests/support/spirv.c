@@ -2,9 +2,11 @@
 
 #include "tests/support/test.h"
 
-#include <spirv-tools/libspirv.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#if HAS_VALIDATOR
+#include <spirv-tools/libspirv.h>
 
 char *spirv_fault(const slf_translation *translation) {
     spv_context context = spvContextCreate(SPV_ENV_VULKAN_1_1);
@@ -32,6 +34,22 @@ void assert_valid_spirv(const slf_translation *translation, const char *name) {
     free(fault);
     fail_msg("%s gives invalid SPIR-V", name);
 }
+#else
+#include "cache/spirv_words.h"
+
+char *spirv_fault(const slf_translation *translation) {
+    slf_bytes spirv = {(const uint8_t *)translation->spirv, translation->spirv_size};
+    bool is_good =
+        slf_spirv_is_framed(spirv) && slf_spirv_is_for_stage(spirv, translation->reflection.stage);
+    return is_good ? NULL : strdup("not whole instructions with the stage's entry point");
+}
+
+void assert_valid_spirv(const slf_translation *translation, const char *name) {
+    char *fault = spirv_fault(translation);
+    if (fault)
+        fail_msg("%s: %s", name, fault);
+}
+#endif
 
 size_t count_spirv_op(const slf_translation *translation, uint32_t op) {
     size_t count = 0;

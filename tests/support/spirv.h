@@ -1,4 +1,4 @@
-// Checks SPIR-V with SPIRV-Tools.
+// Checks SPIR-V with SPIRV-Tools. A cross build checks only its header, framing and entry point.
 #ifndef TESTS_SUPPORT_SPIRV_H
 #define TESTS_SUPPORT_SPIRV_H
 

@@ -1,3 +1,18 @@
+# shaderc and SPIRV-Tools. Debian's shaderc leaves glslang for the program to supply, and its shared
+# library crashes with the glslang that is packaged beside it.
+find_package(PkgConfig REQUIRED)
+find_library(SHADERC_LIBRARY NAMES shaderc_combined shaderc REQUIRED)
+pkg_check_modules(spirv_tools REQUIRED IMPORTED_TARGET SPIRV-Tools)
+add_library(tool_shaderc INTERFACE)
+target_link_libraries(tool_shaderc INTERFACE ${SHADERC_LIBRARY})
+foreach(part SPIRV glslang MachineIndependent HLSL OGLCompiler GenericCodeGen OSDependent)
+    find_library(GLSLANG_${part} ${part})
+    if(GLSLANG_${part})
+        target_link_libraries(tool_shaderc INTERFACE ${GLSLANG_${part}})
+    endif()
+endforeach()
+target_link_libraries(tool_shaderc INTERFACE PkgConfig::spirv_tools $<$<NOT:$<BOOL:${MSVC}>>:stdc++>)
+
 pkg_check_modules(codecs REQUIRED IMPORTED_TARGET libbrotlidec zlib)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(spirv_cross REQUIRED IMPORTED_TARGET spirv-cross-c-shared)
