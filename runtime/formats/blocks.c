@@ -1,6 +1,8 @@
 // Decodes rows of blocks, and the blocks that are not compressed.
 #include "runtime/formats/blocks.h"
 
+#include "runtime/formats/kernels.h"
+
 // The bytes that hold red, the first green, blue and the second green.
 static const uint8_t pair_orders[][4] = {{3, 0, 1, 2}, {2, 1, 0, 3}, {1, 0, 3, 2}, {0, 1, 2, 3}};
 
@@ -30,25 +32,37 @@ static void decode_block(uint8_t *to, const uint8_t *block, slf_format format) {
     }
 }
 
+// With a constant `size`, each row is one move.
+ALWAYS_INLINE void copy_rows(uint8_t *to, size_t to_pitch, const uint8_t *from, size_t from_pitch,
+                             size_t size, uint32_t count) {
+    for (; count--; to += to_pitch, from += from_pitch)
+        memcpy(to, from, size);
+}
+
 void slf_decode_blocks(void *to, const void *from, slf_format format, uint32_t width,
                        uint32_t height) {
-    const format_row *row = slf_format_row(format);
-    size_t pixel_bytes = slf_format_row(slf_decoded_format(format))->block_bytes;
-    if (!row->decoded) {
+    enum { COMMON_ROW_BYTES = BLOCK_SIDE * CHANNELS };
+    const format_row row = *slf_format_row(format);
+    const size_t pixel_bytes = format_row_bytes(slf_decoded_format(format), 1);
+    if (!row.decoded) {
         memcpy(to, from, pixel_bytes * width * height);
         return;
     }
+    const size_t pitch = width * pixel_bytes, block_pitch = row.block_width * pixel_bytes;
+    const unsigned unit = format_swap_unit(format);
     const uint8_t *next = from;
-    for (uint32_t y = 0; y < height; y += row->block_height)
-        for (uint32_t x = 0; x < width; x += row->block_width, next += row->block_bytes) {
-            uint8_t block[MAX_BLOCK_BYTES] = {0},
-                    pixels[MAX_BLOCK_SIDE * MAX_BLOCK_SIDE * CHANNELS];
-            for (unsigned i = 0; i < row->block_bytes; i++)
-                block[i] = next[i ^ (format_swap_unit(format) - 1)];
-            decode_block(pixels, block, format);
-            for (uint32_t line = 0; line < MIN(row->block_height, height - y); line++)
-                memcpy((uint8_t *)to + ((size_t)(y + line) * width + x) * pixel_bytes,
-                       pixels + line * row->block_width * pixel_bytes,
-                       MIN(row->block_width, width - x) * pixel_bytes);
+    uint8_t swapped[MAX_BLOCK_BYTES] = {0}, pixels[MAX_BLOCK_SIDE * MAX_BLOCK_SIDE * CHANNELS];
+    for (uint32_t y = 0; y < height; y += row.block_height)
+        for (uint32_t x = 0; x < width; x += row.block_width, next += row.block_bytes) {
+            if (unit > 1)
+                swap_few_bytes(swapped, next, row.block_bytes, unit);
+            decode_block(pixels, unit > 1 ? swapped : next, format);
+            uint8_t *corner = (uint8_t *)to + y * pitch + x * pixel_bytes;
+            size_t size = MIN(row.block_width, width - x) * pixel_bytes;
+            uint32_t lines = MIN(row.block_height, height - y);
+            if (size == COMMON_ROW_BYTES)
+                copy_rows(corner, pitch, pixels, block_pitch, COMMON_ROW_BYTES, lines);
+            else
+                copy_rows(corner, pitch, pixels, block_pitch, size, lines);
         }
 }

@@ -116,15 +116,21 @@ static void decode_colors(uint8_t *to, uint64_t word, bool is_etc2, bool has_hol
     } else {
         colors = two_halves(word, is_differential, is_opaque);
     }
-    for (unsigned i = 0; i < BLOCK_PIXELS; i++, to += CHANNELS) {
-        unsigned at = column_order(i),
-                 code = bit_field(word, 16 + at, 1) << 1 | bit_field(word, at, 1);
-        unsigned half = (bit_is_set(word, FLIP_BIT) ? i : at) / (BLOCK_PIXELS / 2);
-        bool is_seen = is_opaque || code != TRANSPARENT_CODE;
-        for (unsigned c = RED; c <= BLUE; c++)
-            to[c] = is_seen ? clamp_byte(colors.halves[half][code].channels[c]) : 0;
-        to[ALPHA] = is_seen ? UINT8_MAX : 0;
+    uint8_t pixels[2][4][CHANNELS];
+    for (unsigned i = 0; i < 2 * 4; i++) {
+        const int *channels = colors.halves[i / 4][i % 4].channels;
+        const uint8_t pixel[] = {clamp_byte(channels[RED]), clamp_byte(channels[GREEN]),
+                                 clamp_byte(channels[BLUE]), UINT8_MAX};
+        memcpy(pixels[i / 4][i % 4], pixel, CHANNELS);
     }
+    for (unsigned half = 0; half < 2 && !is_opaque; half++)
+        memset(pixels[half][TRANSPARENT_CODE], 0, CHANNELS);
+    // For each pixel, a bit that says its half, and the two of its code.
+    uint32_t halves = bit_is_set(word, FLIP_BIT) ? 0xcccc : 0xff00, codes = (uint32_t)word;
+    for (unsigned x = 0; x < BLOCK_SIDE; x++)
+        for (unsigned y = 0; y < BLOCK_SIDE; y++, halves >>= 1, codes >>= 1)
+            memcpy(to + (y * BLOCK_SIDE + x) * CHANNELS,
+                   pixels[halves & 1][(codes >> 15 & 2) | (codes & 1)], CHANNELS);
 }
 
 static int eac_modifier(uint64_t word, unsigned pixel) {

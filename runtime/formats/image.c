@@ -10,8 +10,7 @@ enum { MAX_BLOCK_LOG2 = 5, MAX_ROW_ALIGNMENT_LOG2 = 7 };
 enum { LARGEST_OVERLAPPING = 64 << 20 };
 
 static uint32_t row_bytes(const slf_image *plane) {
-    const format_row *format = slf_format_row(plane->format);
-    return divide_up(plane->width, format->block_width) * format->block_bytes;
+    return format_row_bytes(plane->format, plane->width);
 }
 
 static uint32_t row_count(const slf_image *plane) {

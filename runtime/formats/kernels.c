@@ -1,8 +1,6 @@
 // The portable kernels.
 #include "runtime/formats/kernels.h"
 
-#include "base/bits.h"
-#include "base/compiler.h"
 #include "runtime/formats/table.h"
 
 static void swap(void *to, const void *from, size_t size, unsigned unit) {
@@ -18,27 +16,49 @@ static void swap(void *to, const void *from, size_t size, unsigned unit) {
         memmove(to, from, size);
 }
 
+// A cell's row is four runs.
+ALWAYS_INLINE unsigned run_bytes(unsigned pixel_bytes) {
+    return pixel_bytes ? 2 * pixel_bytes : GOB_RUN_BYTES;
+}
+
+ALWAYS_INLINE unsigned offset_of_run(unsigned pixel_bytes, unsigned run, unsigned y) {
+    return pixel_bytes ? offset_in_tile(2 * run, y) * pixel_bytes
+                       : offset_in_gob(run * GOB_RUN_BYTES, y);
+}
+
+ALWAYS_INLINE void copy_run(uint8_t *tiled, uint8_t *row, unsigned pixel_bytes, unsigned run,
+                            bool to_guest) {
+    tiled += offset_of_run(pixel_bytes, run, 0);
+    row += run * run_bytes(pixel_bytes);
+    memcpy(to_guest ? tiled : row, to_guest ? row : tiled, run_bytes(pixel_bytes));
+}
+
+ALWAYS_INLINE void copy_cell(uint8_t *cell, uint8_t *row, size_t pitch, unsigned pixel_bytes,
+                             bool to_guest) {
+    for (unsigned y = 0; y < CELL_ROWS; y++, row += pitch) {
+        uint8_t *tiled = cell + offset_of_run(pixel_bytes, 0, y);
+        copy_run(tiled, row, pixel_bytes, 0, to_guest);
+        copy_run(tiled, row, pixel_bytes, 1, to_guest);
+        copy_run(tiled, row, pixel_bytes, 2, to_guest);
+        copy_run(tiled, row, pixel_bytes, 3, to_guest);
+    }
+}
+
 // With a constant `pixel_bytes`, each run is one move.
 ALWAYS_INLINE void copy_cells_of(const cell_band *band, unsigned pixel_bytes) {
-    const unsigned run = pixel_bytes ? 2 * pixel_bytes : GOB_RUN_BYTES;
-    const unsigned row_bytes = 4 * run, cell_bytes = row_bytes * CELL_ROWS;
+    const unsigned row_bytes = 4 * run_bytes(pixel_bytes), cell_bytes = row_bytes * CELL_ROWS;
     uint8_t swapped[MAX_BLOCK_BYTES * TILE_SIDE * TILE_SIDE];
     for (uint32_t i = 0; i < band->count; i++) {
         uint8_t *guest = band->guest + band->guest_offsets[i];
+        uint8_t *row = band->rows + (size_t)i * row_bytes;
         uint8_t *cell = band->swap_unit > 1 ? swapped : guest;
-        if (cell != guest && !band->to_guest)
-            swap(cell, guest, cell_bytes, band->swap_unit);
-        for (unsigned y = 0; y < CELL_ROWS; y++) {
-            uint8_t *row = band->rows + y * band->row_pitch + (size_t)i * row_bytes;
-            for (unsigned x = 0; x < 4; x++) {
-                uint8_t *tiled = cell + (pixel_bytes ? offset_in_tile(2 * x, y) * pixel_bytes
-                                                     : offset_in_gob(x * run, y));
-                memcpy(band->to_guest ? tiled : row + x * run,
-                       band->to_guest ? row + x * run : tiled, run);
-            }
-        }
-        if (cell != guest && band->to_guest)
-            swap(guest, cell, cell_bytes, band->swap_unit);
+        if (band->to_guest)
+            copy_cell(cell, row, band->row_pitch, pixel_bytes, true);
+        if (cell != guest)
+            swap(band->to_guest ? guest : cell, band->to_guest ? cell : guest, cell_bytes,
+                 band->swap_unit);
+        if (!band->to_guest)
+            copy_cell(cell, row, band->row_pitch, pixel_bytes, false);
     }
 }
 

@@ -3,6 +3,7 @@
 #define RUNTIME_FORMATS_KERNELS_H
 
 #include "base/bits.h"
+#include "base/compiler.h"
 
 #include <shadelift/formats.h>
 
@@ -31,7 +32,8 @@ typedef struct word_conversion {
     unsigned to_bytes, to_swap_unit, from_bytes, from_swap_unit;
     uint32_t constant;
     unsigned move_count;
-    channel_move moves[4];
+    channel_move moves[4];  // Those past the count are zero.
+    bool moves_whole_bytes; // Each move only takes bytes from one place to another.
 } word_conversion;
 
 typedef struct format_kernels {
@@ -49,6 +51,17 @@ const format_kernels *slf_best_kernels(void);
 
 static inline uint32_t swap_word(uint32_t word, unsigned unit) {
     return unit == 4 ? swap32(word) : unit == 2 ? swap32(word << 16 | word >> 16) : word;
+}
+
+// For a few bytes, which are not worth a call. They are a multiple of the unit.
+ALWAYS_INLINE void swap_few_bytes(uint8_t *to, const uint8_t *from, size_t size, unsigned unit) {
+    size_t at = 0;
+    for (; at + 4 <= size; at += 4)
+        store_le32(to + at, swap_word(load_le32(from + at), unit));
+    if (size & 2)
+        store_le16(to + at, unit == 1 ? load_le16(from + at) : load_be16(from + at));
+    if (size & 1)
+        to[size - 1] = from[size - 1];
 }
 
 static inline unsigned offset_in_gob(unsigned x, unsigned y) {

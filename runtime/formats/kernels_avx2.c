@@ -155,27 +155,39 @@ AVX2 ALWAYS_INLINE void detile_tiles_of_one_byte(const cell_band *band) {
     }
 }
 
-// 24 bytes of guest memory are 4x2 pixels. Each row is stored with 8 bytes too many, which the next
-// tile writes over, so the last tile is left.
+// Two rows of a tile, each as three words in either half. 24 bytes of guest memory are 4x2 pixels,
+// in which the rows take turns every 6.
+AVX2 ALWAYS_INLINE vector_pair rows_of_three_bytes(const uint8_t *left) {
+    enum { SECOND_PAIR = 0x38 };
+    const uint8_t *right = left + 3 * offset_in_tile(4, 0);
+    __m256i from_6 = load_halves(left + 6, right + 6);
+    __m256i from_12 = _mm256_srli_si256(load_halves(left + 8, right + 8), 4);
+    return (vector_pair){_mm256_blend_epi16(load_halves(left, right), from_6, SECOND_PAIR),
+                         _mm256_blend_epi16(from_6, from_12, SECOND_PAIR)};
+}
+
+// A row of four tiles fills three vectors. Each tile's words are first turned to their places.
+AVX2 ALWAYS_INLINE void store_four_rows(uint8_t *to, __m256i a, __m256i b, __m256i c, __m256i d) {
+    a = _mm256_permutevar8x32_epi32(a, _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 0, 0));
+    b = _mm256_permutevar8x32_epi32(b, _mm256_setr_epi32(2, 4, 5, 6, 0, 0, 0, 1));
+    c = _mm256_permutevar8x32_epi32(c, _mm256_setr_epi32(5, 6, 0, 0, 0, 1, 2, 4));
+    d = _mm256_permutevar8x32_epi32(d, _mm256_setr_epi32(0, 0, 0, 1, 2, 4, 5, 6));
+    store32(to, _mm256_blend_epi32(a, b, 0xc0));
+    store32(to + 32, _mm256_blend_epi32(b, c, 0xf0));
+    store32(to + 64, _mm256_blend_epi32(c, d, 0xfc));
+}
+
 AVX2 ALWAYS_INLINE void detile_tiles_of_three_bytes(const cell_band *band) {
-    const __m256i join_halves = _mm256_setr_epi32(0, 1, 2, 4, 5, 6, 7, 7);
-    const __m256i from_left =
-        swapping(_mm_setr_epi8(0, 1, 2, 3, 4, 5, -9, -9, -9, -9, -9, -9, 0, 0, 0, 0), 1);
-    const __m256i from_right =
-        swapping(_mm_setr_epi8(-9, -9, -9, -9, -9, -9, 4, 5, 6, 7, 8, 9, 0, 0, 0, 0), 1);
     const size_t pitch = band->row_pitch, count = band->count, *offsets = band->guest_offsets;
     for (unsigned y = 0; y < CELL_ROWS; y += 2) {
         uint8_t *guest = band->guest + 3 * offset_in_tile(0, y), *row = band->rows + y * pitch;
-        for (size_t i = 0; i + 1 < count; i++, row += 24) {
-            const uint8_t *first = guest + offsets[i], *second = first + 48;
-            __m256i left = load_halves(first, second), right = load_halves(first + 8, second + 8);
-            for (unsigned line = 0; line < 2; line++) {
-                __m256i skip = _mm256_set1_epi8((char)(6 * line));
-                __m256i halves =
-                    _mm256_or_si256(_mm256_shuffle_epi8(left, _mm256_add_epi8(from_left, skip)),
-                                    _mm256_shuffle_epi8(right, _mm256_add_epi8(from_right, skip)));
-                store32(row + line * pitch, _mm256_permutevar8x32_epi32(halves, join_halves));
-            }
+        for (size_t i = 0; i + 3 < count; i += 4, row += 96) {
+            const vector_pair a = rows_of_three_bytes(guest + offsets[i]);
+            const vector_pair b = rows_of_three_bytes(guest + offsets[i + 1]);
+            const vector_pair c = rows_of_three_bytes(guest + offsets[i + 2]);
+            const vector_pair d = rows_of_three_bytes(guest + offsets[i + 3]);
+            store_four_rows(row, a.first, b.first, c.first, d.first);
+            store_four_rows(row + pitch, a.second, b.second, c.second, d.second);
         }
     }
 }
@@ -196,7 +208,7 @@ AVX2 ALWAYS_INLINE uint32_t copy_most_cells(const cell_band *band, bool to_guest
     }
     if (band->pixel_bytes == 3 && !to_guest) {
         detile_tiles_of_three_bytes(band);
-        return band->count - 1;
+        return band->count & ~3u;
     }
     return 0;
 }
@@ -218,39 +230,99 @@ AVX2 ALWAYS_INLINE __m256i splat(uint32_t value) {
     return _mm256_set1_epi32((int)value);
 }
 
-AVX2 static void convert_words(uint8_t *to, size_t to_stride, const uint8_t *from,
-                               size_t from_stride, size_t count, const word_conversion *given) {
-    const word_conversion plan = *given;
+// Each half of a vector is loaded and stored whole, so up to 16 further pixels are touched.
+enum { PIXELS_IN_A_STEP = 8, PIXELS_PAST_A_STEP = 16, NO_BYTE = 0x80 };
+
+// The shuffles that make each pixel a little-endian word, and pack the words again.
+typedef struct word_shuffles {
+    __m128i spread, gather;
+} word_shuffles;
+
+AVX2 ALWAYS_INLINE word_shuffles shuffles_for(const word_conversion *plan) {
     uint8_t spread[16], gather[16] = {0};
-    for (unsigned i = 0; i < 16; i++) {
-        unsigned pixel = i / 4, byte = i % 4;
-        spread[i] = byte < plan.from_bytes
-                        ? (uint8_t)(pixel * plan.from_bytes + (byte ^ (plan.from_swap_unit - 1)))
-                        : 0x80;
-        if (byte < plan.to_bytes)
-            gather[pixel * plan.to_bytes + (byte ^ (plan.to_swap_unit - 1))] = (uint8_t)i;
+    memset(spread, NO_BYTE, sizeof spread);
+    for (unsigned pixel = 0; pixel < 4; pixel++) {
+        for (unsigned byte = 0; byte < plan->from_bytes; byte++)
+            spread[4 * pixel + byte] =
+                (uint8_t)(pixel * plan->from_bytes + (byte ^ (plan->from_swap_unit - 1)));
+        for (unsigned byte = 0; byte < plan->to_bytes; byte++)
+            gather[pixel * plan->to_bytes + (byte ^ (plan->to_swap_unit - 1))] =
+                (uint8_t)(4 * pixel + byte);
     }
-    const __m256i in = swapping(load16(spread), 1), out = swapping(load16(gather), 1);
-    // Each half is loaded and stored whole, so up to 16 further pixels are touched.
-    bool is_tight = to_stride == plan.to_bytes && from_stride == plan.from_bytes;
-    for (; is_tight && count >= 8 + 16; count -= 8, to += 8 * to_stride, from += 8 * from_stride) {
-        __m256i words = _mm256_shuffle_epi8(load_halves(from, from + 4 * from_stride), in);
-        __m256i result = splat(plan.constant);
-        for (const channel_move *move = plan.moves; move < plan.moves + plan.move_count; move++) {
-            __m256i value = _mm256_and_si256(_mm256_srlv_epi32(words, splat(move->from_bit)),
-                                             splat(move->mask));
-            if (move->fraction_bits) {
-                value = _mm256_add_epi32(_mm256_mullo_epi32(value, splat(move->factor)),
-                                         splat((1u << move->fraction_bits) / 2));
-                value = _mm256_srlv_epi32(value, splat(move->fraction_bits));
-            }
-            result = _mm256_or_si256(result, _mm256_sllv_epi32(value, splat(move->to_bit)));
-        }
-        result = _mm256_shuffle_epi8(result, out);
-        _mm_storeu_si128((__m128i *)to, _mm256_castsi256_si128(result));
-        _mm_storeu_si128((__m128i *)(to + 4 * to_stride), _mm256_extracti128_si256(result, 1));
+    return (word_shuffles){load16(spread), load16(gather)};
+}
+
+AVX2 ALWAYS_INLINE void store_halves(uint8_t *to, size_t pixel_bytes, __m256i value) {
+    _mm_storeu_si128((__m128i *)to, _mm256_castsi256_si128(value));
+    _mm_storeu_si128((__m128i *)(to + 4 * pixel_bytes), _mm256_extracti128_si256(value, 1));
+}
+
+// Spreading, moving and gathering come to one shuffle.
+AVX2 static void shuffle_words(uint8_t *to, const uint8_t *from, size_t steps,
+                               const word_conversion *plan) {
+    const word_shuffles words = shuffles_for(plan);
+    uint8_t spread[16], moved[16];
+    _mm_storeu_si128((__m128i *)spread, words.spread);
+    memset(moved, NO_BYTE, sizeof moved);
+    for (const channel_move *move = plan->moves; move < plan->moves + plan->move_count; move++)
+        for (unsigned byte = 0; byte <= highest_bit(move->mask) / 8; byte++)
+            for (unsigned word = 0; word < 16; word += 4)
+                moved[word + move->to_bit / 8 + byte] = spread[word + move->from_bit / 8 + byte];
+    const __m256i gather = swapping(words.gather, 1);
+    const __m256i order = _mm256_shuffle_epi8(swapping(load16(moved), 1), gather);
+    const __m256i constant = _mm256_shuffle_epi8(splat(plan->constant), gather);
+    const size_t to_bytes = plan->to_bytes, from_bytes = plan->from_bytes;
+    for (; steps--; to += PIXELS_IN_A_STEP * to_bytes, from += PIXELS_IN_A_STEP * from_bytes) {
+        __m256i pixels = _mm256_shuffle_epi8(load_halves(from, from + 4 * from_bytes), order);
+        store_halves(to, to_bytes, _mm256_or_si256(pixels, constant));
     }
-    slf_portable_kernels.convert_words(to, to_stride, from, from_stride, count, given);
+}
+
+typedef struct vector_move {
+    __m256i from_bit, mask, factor, half, fraction_bits, to_bit;
+} vector_move;
+
+AVX2 ALWAYS_INLINE __m256i move_channel(__m256i words, const vector_move *move) {
+    __m256i value = _mm256_and_si256(_mm256_srlv_epi32(words, move->from_bit), move->mask);
+    value = _mm256_add_epi32(_mm256_mullo_epi32(value, move->factor), move->half);
+    return _mm256_sllv_epi32(_mm256_srlv_epi32(value, move->fraction_bits), move->to_bit);
+}
+
+AVX2 static void rescale_words(uint8_t *to, const uint8_t *from, size_t steps,
+                               const word_conversion *plan) {
+    const word_shuffles shuffles = shuffles_for(plan);
+    const __m256i spread = swapping(shuffles.spread, 1), gather = swapping(shuffles.gather, 1);
+    const __m256i constant = splat(plan->constant);
+    vector_move moves[CHANNELS];
+    for (unsigned c = 0; c < CHANNELS; c++) {
+        const channel_move *move = &plan->moves[c];
+        moves[c] = (vector_move){splat(move->from_bit),      splat(move->mask),
+                                 splat(move->factor),        splat((1u << move->fraction_bits) / 2),
+                                 splat(move->fraction_bits), splat(move->to_bit)};
+    }
+    const size_t to_bytes = plan->to_bytes, from_bytes = plan->from_bytes;
+    for (; steps--; to += PIXELS_IN_A_STEP * to_bytes, from += PIXELS_IN_A_STEP * from_bytes) {
+        __m256i words = _mm256_shuffle_epi8(load_halves(from, from + 4 * from_bytes), spread);
+        __m256i first =
+            _mm256_or_si256(move_channel(words, &moves[0]), move_channel(words, &moves[1]));
+        __m256i last =
+            _mm256_or_si256(move_channel(words, &moves[2]), move_channel(words, &moves[3]));
+        __m256i result = _mm256_or_si256(_mm256_or_si256(first, constant), last);
+        store_halves(to, to_bytes, _mm256_shuffle_epi8(result, gather));
+    }
+}
+
+AVX2 static void convert_words(uint8_t *to, size_t to_stride, const uint8_t *from,
+                               size_t from_stride, size_t count, const word_conversion *plan) {
+    // Into narrower pixels the stores overshoot, and from them the loads.
+    size_t spare = MIN(plan->to_bytes, plan->from_bytes) == 4 ? 0 : PIXELS_PAST_A_STEP;
+    bool is_tight = to_stride == plan->to_bytes && from_stride == plan->from_bytes;
+    size_t steps = is_tight && count > spare ? (count - spare) / PIXELS_IN_A_STEP : 0;
+    if (steps)
+        (plan->moves_whole_bytes ? shuffle_words : rescale_words)(to, from, steps, plan);
+    size_t done = steps * PIXELS_IN_A_STEP;
+    slf_portable_kernels.convert_words(to + done * to_stride, to_stride, from + done * from_stride,
+                                       from_stride, count - done, plan);
 }
 
 // ---- Indices

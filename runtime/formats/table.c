@@ -99,7 +99,9 @@ const format_row *slf_format_row(slf_format format) {
         return none;
     const format_row *row = &rows[format_channels(format)];
     bool is_float = format_encoding(format) == SLF_FLOAT;
-    if (row->block_bytes % format_swap_unit(format) || (is_float && !can_be_float(format, row)))
+    bool has_depth = is_depth_or_stencil(format) && row->fields[RED].bits;
+    if (row->block_bytes % format_swap_unit(format) || (is_float && !can_be_float(format, row)) ||
+        (has_depth && !is_float && format_encoding(format) != SLF_UNORM))
         return none;
     return row;
 }

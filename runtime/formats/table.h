@@ -2,6 +2,8 @@
 #ifndef RUNTIME_FORMATS_TABLE_H
 #define RUNTIME_FORMATS_TABLE_H
 
+#include "base/bits.h"
+
 #include <shadelift/formats.h>
 
 enum { RED, GREEN, BLUE, ALPHA, CHANNELS };
@@ -24,6 +26,12 @@ typedef struct format_row {
 
 // The row is all zero when the number is not a format.
 const format_row *slf_format_row(slf_format format);
+
+// Of tight blocks that cover so many pixels.
+static inline uint32_t format_row_bytes(slf_format format, uint32_t width) {
+    const format_row *row = slf_format_row(format);
+    return divide_up(width, row->block_width) * row->block_bytes;
+}
 
 static inline unsigned format_channels(slf_format format) {
     return format & SLF_CHANNELS_MASK;

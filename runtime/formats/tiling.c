@@ -90,29 +90,41 @@ static uint8_t *row_at(const tiled_copy *copy, uint32_t x, uint32_t y) {
     return copy->rows + (y - copy->y.begin) * copy->row_pitch + (x - copy->x.begin);
 }
 
-static void copy_run(const tiled_copy *copy, uint8_t *guest, uint8_t *row, size_t size) {
-    copy->kernels->swap(copy->to_guest ? guest : row, copy->to_guest ? row : guest, size,
-                        format_swap_unit(copy->plane->format));
+// The bytes of a row that lie together in guest memory.
+static uint32_t run_bytes(const tiled_copy *copy) {
+    if (copy->plane->tiling == SLF_TILING_BLOCK_LINEAR)
+        return GOB_RUN_BYTES;
+    uint32_t block = copy->format->block_bytes;
+    return offset_of_x(copy, block) == block ? 2 * block : block;
 }
 
 static void copy_runs(const tiled_copy *copy, span x, span y) {
-    uint32_t run =
-        copy->plane->tiling == SLF_TILING_BLOCK_LINEAR ? GOB_RUN_BYTES : copy->format->block_bytes;
+    const uint32_t run = run_bytes(copy), unit = format_swap_unit(copy->plane->format);
+    const bool to_guest = copy->to_guest;
     while (x.begin < x.end && y.begin < y.end) {
         size_t offsets[BATCH];
-        uint32_t starts[BATCH + 1], count = 0;
-        for (; count < BATCH && x.begin < x.end; count++) {
+        uint8_t sizes[BATCH];
+        uint32_t first = x.begin, count = 0;
+        for (; count < BATCH && x.begin < x.end; x.begin += sizes[count++]) {
             offsets[count] = offset_of_x(copy, x.begin);
-            starts[count] = x.begin;
-            x.begin = MIN(x.begin - x.begin % run + run, x.end);
+            sizes[count] = (uint8_t)MIN(run - x.begin % run, x.end - x.begin);
         }
-        starts[count] = x.begin;
-        for (uint32_t row = y.begin; row < y.end; row++) {
-            uint8_t *guest = copy->guest + offset_of_y(copy, row);
-            for (uint32_t i = 0; i < count; i++)
-                copy_run(copy, guest + offsets[i], row_at(copy, starts[i], row),
-                         starts[i + 1] - starts[i]);
+        for (uint32_t line = y.begin; line < y.end; line++) {
+            uint8_t *guest = copy->guest + offset_of_y(copy, line),
+                    *row = row_at(copy, first, line);
+            for (uint32_t i = 0; i < count; row += sizes[i++])
+                swap_few_bytes(to_guest ? guest + offsets[i] : row,
+                               to_guest ? row : guest + offsets[i], sizes[i], unit);
         }
+    }
+}
+
+static void copy_rows(const tiled_copy *copy) {
+    for (uint32_t line = copy->y.begin; line < copy->y.end; line++) {
+        uint8_t *guest = copy->guest + offset_of_y(copy, line) + copy->x.begin;
+        uint8_t *row = row_at(copy, copy->x.begin, line);
+        copy->kernels->swap(copy->to_guest ? guest : row, copy->to_guest ? row : guest,
+                            copy->x.end - copy->x.begin, format_swap_unit(copy->plane->format));
     }
 }
 
@@ -145,9 +157,7 @@ static span whole_cells(span all, uint32_t cell) {
 static void copy_slice(const tiled_copy *copy) {
     span x = copy->x, y = copy->y;
     if (copy->plane->tiling == SLF_TILING_PITCH) {
-        for (uint32_t row = y.begin; row < y.end; row++)
-            copy_run(copy, copy->guest + offset_of_y(copy, row) + x.begin,
-                     row_at(copy, x.begin, row), x.end - x.begin);
+        copy_rows(copy);
     } else if (!copy->cell_row_bytes) {
         copy_runs(copy, x, y);
     } else {

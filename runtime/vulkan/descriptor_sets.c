@@ -105,21 +105,26 @@ slf_status slf_vk_resolve_set(slf_vulkan *vk, bound_set *set) {
     return SLF_OK;
 }
 
-void slf_vk_bind_sets(slf_vulkan *vk, bound_set *sets, uint32_t first, uint32_t count,
-                      VkPipelineBindPoint point, VkPipelineLayout layout) {
-    sets[0].needs_binding = sets[count - 1].needs_binding = false;
-    if (count == 1) {
-        vk->api.vkCmdBindDescriptorSets(current_commands(vk), point, layout, first, 1, &sets->set,
-                                        sets->program->dynamic_count, sets->offsets);
-        return;
-    }
+static NEVER_INLINE void bind_both(slf_vulkan *vk, bound_set *sets, VkPipelineBindPoint point,
+                                   VkPipelineLayout layout) {
     const VkDescriptorSet both[SET_COUNT] = {sets[0].set, sets[1].set};
+    const uint32_t first_count = sets[0].program->dynamic_count;
     uint32_t offsets[SET_COUNT * MAX_DYNAMIC_BUFFERS];
     memcpy(offsets, sets[0].offsets, sizeof sets->offsets);
-    memcpy(offsets + sets[0].program->dynamic_count, sets[1].offsets, sizeof sets->offsets);
-    vk->api.vkCmdBindDescriptorSets(current_commands(vk), point, layout, first, SET_COUNT, both,
-                                    sets[0].program->dynamic_count + sets[1].program->dynamic_count,
-                                    offsets);
+    memcpy(offsets + first_count, sets[1].offsets, sizeof sets->offsets);
+    sets[1].needs_binding = false;
+    vk->api.vkCmdBindDescriptorSets(current_commands(vk), point, layout, 0, SET_COUNT, both,
+                                    first_count + sets[1].program->dynamic_count, offsets);
+}
+
+void slf_vk_bind_sets(slf_vulkan *vk, bound_set *sets, uint32_t first, uint32_t count,
+                      VkPipelineBindPoint point, VkPipelineLayout layout) {
+    sets->needs_binding = false;
+    if (count == SET_COUNT)
+        bind_both(vk, sets, point, layout);
+    else
+        vk->api.vkCmdBindDescriptorSets(current_commands(vk), point, layout, first, 1, &sets->set,
+                                        sets->program->dynamic_count, sets->offsets);
 }
 
 void slf_vk_reset_descriptor_pools(slf_vulkan *vk, descriptor_pools *pools) {

@@ -127,8 +127,8 @@ static slf_status describe_pool(slf_vulkan *vk, const descriptor_slot *slot,
                                 : SLF_ERROR_UNSUPPORTED;
         if (is_fatal(status))
             return status;
-        approximate_if(vk, status == SLF_ERROR_HOST,
-                       "a member of a pool that is beyond the device reads as zero");
+        approximate_if(vk, status == SLF_ERROR_HOST || status == SLF_ERROR_LIMIT,
+                       "a member of a pool that is past a limit reads as zero");
         if (status != SLF_OK)
             elements[i] = unusable;
     }

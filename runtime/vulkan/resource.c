@@ -4,6 +4,7 @@
 
 enum {
     BOOKKEEPING_BYTES = 512,
+    MOST_GIB_FOR_AN_EVENT = 4,
     // A game that streams vertices leaves a buffer behind at every address that it used.
     MOST_OF_A_KIND = 1 << 15
 };
@@ -34,6 +35,11 @@ slf_status slf_vk_check_range(slf_vulkan *vk, slf_range range) {
     if (range.size > SLF_MAX_MIRROR_SIZE)
         return FAIL(vk, SLF_ERROR_LIMIT, "an image or buffer of %llu bytes is too large",
                     (unsigned long long)range.size);
+    // Nothing is evicted during an event, and one range can stand behind any number of images.
+    if (vk->resources.cost >
+        vk->resources.cost_before_event + ((uint64_t)MOST_GIB_FOR_AN_EVENT << 30))
+        return FAIL(vk, SLF_ERROR_LIMIT, "a draw needs over %d GiB of new images and buffers",
+                    MOST_GIB_FOR_AN_EVENT);
     uint64_t mapped = slf_guest_extent(vk->host.gpu, range);
     const uint8_t *hole;
     return mapped == range.size
@@ -110,12 +116,11 @@ static resource *longest_unused(resource_state *all, resource_kind kind) {
     return item;
 }
 
-static resource *next_to_evict(slf_vulkan *vk) {
-    resource_state *all = &vk->resources;
+static resource *next_to_evict(resource_state *all, uint64_t budget) {
     for (unsigned kind = 0; kind < RESOURCE_KINDS; kind++)
         if (all->counts[kind] > MOST_OF_A_KIND)
             return longest_unused(all, (resource_kind)kind);
-    if (all->cost <= vk->options.memory_budget)
+    if (all->cost <= budget)
         return NULL;
     resource *image = longest_unused(all, RESOURCE_SURFACE);
     resource *buffer = longest_unused(all, RESOURCE_BUFFER);
@@ -123,14 +128,22 @@ static resource *next_to_evict(slf_vulkan *vk) {
 }
 
 slf_status slf_vk_tidy_resources(slf_vulkan *vk) {
+    resource_state *all = &vk->resources;
+    // Others use the device too, so it may be full short of the budget.
+    uint64_t budget =
+        MIN(vk->options.memory_budget, all->device_is_full ? all->cost / 2 : UINT64_MAX);
     uint64_t ticket;
-    for (resource *item; (item = next_to_evict(vk));) {
+    for (resource *item; (item = next_to_evict(all, budget));) {
         // The last draw may still rely on it, but a new batch relies on nothing.
         if (item->used == vk->batches.open->ticket)
             TRY(slf_vk_submit(vk, &ticket));
         TRY(slf_vk_evict(vk, item));
         vk->host.stats->evictions++;
     }
+    if (all->device_is_full)
+        TRY(slf_vk_drain(vk));
+    all->device_is_full = false;
+    all->cost_before_event = all->cost;
     return SLF_OK;
 }
 

@@ -25,10 +25,13 @@ typedef struct resource_state {
     resource *oldest[RESOURCE_KINDS], *newest[RESOURCE_KINDS];
     size_t counts[RESOURCE_KINDS];
     uint64_t cost, writes;
+    uint64_t cost_before_event;
+    bool device_is_full; // An allocation has failed since the last eviction.
     uint32_t generation; // Rises when a surface or sampler goes, so memos of it are void.
 } resource_state;
 
-// Fails as reading the range would, so that nothing large is made for one that is not there.
+// Comes before anything large is made for a range. It fails as reading the range would, or if the
+// event in hand has had its share of memory.
 slf_status slf_vk_check_range(slf_vulkan *vk, slf_range range);
 
 // Makes a resource of `size` bytes, zero after its first member.

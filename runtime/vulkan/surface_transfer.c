@@ -1,9 +1,10 @@
 // Moves a surface's pixels between guest memory and the device.
 #include "runtime/formats/image.h"
+#include "runtime/formats/pixels.h"
 #include "runtime/formats/table.h"
 #include "runtime/vulkan/renderer.h"
 
-enum { COPY_ALIGNMENT = 16, LANDING_PIECE_BYTES = 16 << 10, LANDING_PIECE_ROWS = 8 };
+enum { COPY_ALIGNMENT = 16, LANDING_PIECE_BYTES = 32 << 10, LANDING_PIECE_ROWS = 8 };
 
 // A box of one plane in staging memory: colour or depth in tight rows, and then any stencil.
 typedef struct staged_box {
@@ -13,13 +14,8 @@ typedef struct staged_box {
     size_t pixels, stencil_offset, size;
 } staged_box;
 
-static size_t row_bytes(slf_format format, uint32_t width) {
-    const format_row *row = slf_format_row(format);
-    return (size_t)divide_up(width, row->block_width) * row->block_bytes;
-}
-
 static size_t slice_bytes(slf_format format, const slf_box *box) {
-    return row_bytes(format, box->width) *
+    return (size_t)format_row_bytes(format, box->width) *
            divide_up(box->height, slf_format_row(format)->block_height);
 }
 
@@ -78,7 +74,7 @@ static slf_status convert_plane(slf_vulkan *vk, const surface *target, const sta
     uint8_t *rows = scratch_memory(vk, 0, slice_bytes(format, box) * box->depth);
     if (!rows)
         return out_of_memory(vk);
-    slf_detile(&part->plane, box, guest, rows, row_bytes(format, box->width));
+    slf_detile(&part->plane, box, guest, rows, format_row_bytes(format, box->width));
     if (decoded != format) {
         uint8_t *pixels =
             decoded == stored ? to : scratch_memory(vk, 1, slice_bytes(decoded, box) * box->depth);
@@ -104,7 +100,8 @@ slf_status slf_vk_upload_plane(slf_vulkan *vk, surface *target, VkCommandBuffer 
     staging source;
     TRY(take_staging(vk, part.size, COPY_ALIGNMENT, &source));
     if (stored == format_unswapped(part.plane.format) && !has_stencil(target))
-        slf_detile(&part.plane, &part.box, guest, source.bytes, row_bytes(stored, part.box.width));
+        slf_detile(&part.plane, &part.box, guest, source.bytes,
+                   format_row_bytes(stored, part.box.width));
     else
         TRY(convert_plane(vk, target, &part, guest, source.bytes));
     if (stored == (SLF_D32 | SLF_FLOAT) && !vk->draw.has_any_depth_range)
@@ -151,35 +148,40 @@ slf_status slf_vk_download_surface(slf_vulkan *vk, surface *source, landing *res
     return SLF_OK;
 }
 
+// Puts so many staged pixels, from the `first` on, into the guest's format.
+static void convert_back(const surface *source, const staged_box *part, const uint8_t *bytes,
+                         size_t first, size_t count, uint8_t *to) {
+    slf_format format = format_unswapped(part->plane.format);
+    slf_format stored = source->image->shape.format.stored;
+    slf_convert_pixels(to, format, bytes + first * format_row_bytes(stored, 1), stored, count);
+    if (has_stencil(source))
+        slf_add_stencil(to, format, bytes + part->stencil_offset + first, count);
+}
+
 // Converts a few rows at a time on the stack, since a landing cannot fail.
 static void land_converted(const surface *source, const staged_box *part, const uint8_t *bytes,
                            uint8_t *guest) {
-    slf_format format = format_unswapped(part->plane.format);
-    slf_format stored = source->image->shape.format.stored;
-    const format_row *row = slf_format_row(format);
+    const slf_box *box = &part->box;
+    const uint32_t pixel_bytes = format_row_bytes(part->plane.format, 1);
     const uint32_t most_width = LANDING_PIECE_BYTES / LANDING_PIECE_ROWS / MAX_BLOCK_BYTES *
-                                ((uint32_t)MAX_BLOCK_BYTES / row->block_bytes);
+                                (MAX_BLOCK_BYTES / pixel_bytes);
     uint8_t rows[LANDING_PIECE_BYTES];
-    for (uint32_t z = 0; z < part->box.depth; z++)
-        for (uint32_t y = 0; y < part->box.height; y += LANDING_PIECE_ROWS)
-            for (uint32_t x = 0; x < part->box.width; x += most_width) {
-                const slf_box piece = {part->box.x + x,
-                                       part->box.y + y,
+    for (uint32_t z = 0; z < box->depth; z++)
+        for (uint32_t y = 0; y < box->height; y += LANDING_PIECE_ROWS)
+            for (uint32_t x = 0; x < box->width; x += most_width) {
+                const slf_box piece = {box->x + x,
+                                       box->y + y,
                                        z,
-                                       MIN(most_width, part->box.width - x),
-                                       MIN(LANDING_PIECE_ROWS, part->box.height - y),
+                                       MIN(most_width, box->width - x),
+                                       MIN(LANDING_PIECE_ROWS, box->height - y),
                                        1};
-                size_t pitch = row_bytes(format, piece.width);
-                for (uint32_t line = 0; line < piece.height; line++) {
-                    size_t first = ((size_t)z * part->box.height + y + line) * part->box.width + x;
-                    uint8_t *to = rows + line * pitch;
-                    slf_convert_pixels(to, format, bytes + first * row_bytes(stored, 1), stored,
-                                       piece.width);
-                    const uint8_t *stencil = bytes + part->stencil_offset + first;
-                    to += row->fields[GREEN].first_bit / 8;
-                    for (uint32_t i = 0; has_stencil(source) && i < piece.width; i++)
-                        to[i * row->block_bytes] = stencil[i];
-                }
+                // Whole rows follow each other on both sides.
+                uint32_t at_once = piece.width == box->width ? piece.height : 1;
+                size_t pitch = (size_t)piece.width * pixel_bytes;
+                for (uint32_t line = 0; line < piece.height; line += at_once)
+                    convert_back(source, part, bytes,
+                                 ((size_t)z * box->height + y + line) * box->width + x,
+                                 (size_t)piece.width * at_once, rows + line * pitch);
                 slf_tile(&part->plane, &piece, guest, rows, pitch);
             }
 }
@@ -199,7 +201,8 @@ void slf_vk_land_surface(const surface *source, const landing *copy) {
         const staged_box part = plane_of(source, copy->area, i);
         uint8_t *plane = guest + (part.plane.address - source->guest.address);
         if (stored == format_unswapped(part.plane.format) && !has_stencil(source))
-            slf_tile(&part.plane, &part.box, plane, bytes, row_bytes(stored, part.box.width));
+            slf_tile(&part.plane, &part.box, plane, bytes,
+                     format_row_bytes(stored, part.box.width));
         else
             land_converted(source, &part, bytes, plane);
         bytes += part.size;

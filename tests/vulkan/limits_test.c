@@ -161,6 +161,11 @@ TEST(what_is_too_large_is_refused_before_the_device_allocates) {
     assert_int_equal(rig_try_draw(&rigged), SLF_ERROR_GUEST_MEMORY);
     assert_int_equal(allocated_pages(), pages);
     assert_true(stats(&rigged).host_bytes < 1 << 20);
+
+    const uint64_t too_much = UINT64_C(5) << 30;
+    rigged.vulkan->resources.cost += too_much;
+    assert_int_equal(slf_vk_check_range(rigged.vulkan, (slf_range){at(0), 4}), SLF_ERROR_LIMIT);
+    rigged.vulkan->resources.cost -= too_much;
 }
 
 TEST(clears_alone_fill_a_batch) {
@@ -169,7 +174,7 @@ TEST(clears_alone_fill_a_batch) {
     assert_int_equal(rigged.vulkan->batches.open->ticket, 2);
 }
 
-TEST(allocations_and_samplers_keep_to_their_counts) {
+TEST(samplers_keep_to_their_count) {
     limits()->maxSamplerAllocationCount = 8;
     rigged.draw.stages[SLF_STAGE_FRAGMENT].shader = &sample_shader;
     for (unsigned i = 0; i < 40; i++) {
@@ -177,10 +182,22 @@ TEST(allocations_and_samplers_keep_to_their_counts) {
         rig_cover(&rigged, 0, 0, 0, 0, 0);
         assert_in_range(rigged.vulkan->textures.samplers.count, 1, 8);
     }
-    limits()->maxMemoryAllocationCount = (uint32_t)allocated_pages();
+}
+
+// Each of these textures takes an allocation of its own.
+TEST(a_full_device_fails_one_draw_and_is_then_emptied) {
+    rigged.draw.stages[SLF_STAGE_FRAGMENT].shader = &sample_shader;
     rigged.texture.image.width = 1024;
-    rigged.texture.image.height = 768;
+    for (rigged.texture.image.height = 700; rigged.texture.image.height < 703;
+         rigged.texture.image.height++)
+        rig_cover(&rigged, 0, 0, 0, 0, 0);
+    rig_sync(&rigged);
+    limits()->maxMemoryAllocationCount = (uint32_t)allocated_pages();
+    words_at(&rigged, TEXTURE)[0] = 0x11223344;
     assert_int_equal(rig_try_cover(&rigged, 0, 0, 0, 0, 0), SLF_ERROR_MEMORY);
+    rig_cover(&rigged, 0, 0, 0, 0, 0);
+    rig_sync(&rigged);
+    assert_int_equal(pixel(&rigged, 0, 0), 0x11223344);
     limits()->maxMemoryAllocationCount = 4096;
     assert_int_equal(slf_vk_memory_budget(rig_device(), UINT64_MAX), UINT64_C(4) << 30);
 }
@@ -266,7 +283,8 @@ int main(void) {
         ON_A_RIG(a_draw_past_a_limit_is_skipped_and_the_next_one_works),
         ON_A_RIG(what_is_too_large_is_refused_before_the_device_allocates),
         ON_A_RIG(clears_alone_fill_a_batch),
-        ON_A_RIG(allocations_and_samplers_keep_to_their_counts),
+        ON_A_RIG(samplers_keep_to_their_count),
+        ON_A_RIG(a_full_device_fails_one_draw_and_is_then_emptied),
         ON_A_RIG(shaders_assume_no_more_than_the_device_says),
         ON_A_RIG(a_pass_with_no_target_has_sample_counts_of_its_own),
         ON_A_RIG(an_image_that_shaders_cannot_store_to_is_refused),
