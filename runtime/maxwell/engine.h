@@ -94,7 +94,9 @@ static inline slf_address address_at(const engine *from, uint32_t method) {
 
 // A number with 32 bits after the point, whose whole part is in the register after `fraction`.
 static inline double fixed_point_at(const engine *from, uint32_t fraction) {
-    return (int32_t)REG(from, fraction + 4) + REG(from, fraction) * 0x1p-32;
+    int32_t whole = (int32_t)REG(from, fraction + 4);
+    uint32_t part = REG(from, fraction);
+    return whole + part * 0x1p-32;
 }
 
 // Sets a register as no write can: with no action, and whatever the shadow's mode.

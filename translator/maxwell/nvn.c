@@ -57,7 +57,7 @@ static size_t size_to_closing_branch(slf_bytes bytes) {
 }
 
 void slf_maxwell_read_nvn(slf_context *context, slf_bytes file, slf_container *container) {
-    slf_bytes code = bytes_from(file, PREFIX_SIZE);
+    slf_bytes code = slf_file_part(context, file, PREFIX_SIZE, file.size - PREFIX_SIZE, "code");
     code.size = size_to_closing_branch(code);
     hold_one(context, container, code, PREFIX_SIZE + code.size);
 }

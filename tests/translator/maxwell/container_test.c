@@ -97,6 +97,7 @@ TEST(a_dksh_gives_its_programs_and_state) {
     assert_int_equal(answer_of(first, SLF_ASK_MAXWELL_FRAGMENT_MODE, 0),
                      SLF_MAXWELL_FRAGMENT_EARLY_TESTS);
     assert_ptr_equal(container->entries[1].program.companion.data, file.bytes + 0x430);
+    assert_int_equal(container->entries[1].program.code.size, 0x500 - 0x330);
     assert_is(compute, ".isa maxwell\nEXIT\n");
     assert_int_equal(answer_of(compute, SLF_ASK_MAXWELL_WORKGROUP_SIZE, 1), 4);
     assert_int_equal(answer_of(compute, SLF_ASK_MAXWELL_SHARED_MEMORY, 0), 0x300);
