@@ -22,11 +22,12 @@ function(shadelift_configure target)
         SLF_WITH_3DS=$<BOOL:${SHADELIFT_3DS}>
         SLF_WITH_RUNTIME=$<BOOL:${SHADELIFT_RUNTIME}>
         SLF_WITH_VULKAN=$<AND:$<BOOL:${SHADELIFT_RUNTIME}>,$<BOOL:${SHADELIFT_VULKAN}>>)
+    # A fused multiply-add would make results depend on the host's processor.
     if(MSVC)
-        target_compile_options(${target} PRIVATE /W4 /utf-8 /fp:precise)
+        target_compile_options(${target} PRIVATE /W4 /utf-8 /fp:precise
+            $<$<C_COMPILER_ID:Clang>:/clang:-ffp-contract=off>)
         target_compile_definitions(${target} PRIVATE _CRT_SECURE_NO_WARNINGS)
     else()
-        # A fused multiply-add would make results depend on the host's processor.
         target_compile_options(${target} PRIVATE -ffp-contract=off -fno-semantic-interposition
             -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wvla -Wformat=2 -Wundef
             -Wstrict-prototypes -Wmissing-prototypes $<$<BOOL:${SHADELIFT_WERROR}>:-Werror>)

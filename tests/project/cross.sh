@@ -21,6 +21,7 @@ unpack_arm_packages() {
 }
 
 unpack_windows_packages() {
+    command -v micromamba >/dev/null || fail "micromamba is needed, to install packages from conda-forge"
     quietly micromamba create --yes --prefix "$packages" --platform win-64 --no-deps \
         --override-channels --channel conda-forge lz4-c libpng zlib libzlib
 }
