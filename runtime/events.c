@@ -72,7 +72,8 @@ slf_status slf_gpu_draw(slf_gpu *gpu, slf_draw *draw, slf_error *error) {
     TRY(gpu_spend(gpu, (uint64_t)draw->count * draw->instance_count * WORK_OF_VERTEX, error));
     draw->changed = store->changed | compare_with_last(draw, &store->last_draw);
     store->changed = 0;
-    return execute_or_skip(gpu, (slf_event){SLF_EVENT_DRAW, .draw = draw}, &gpu->stats.draws, error);
+    return execute_or_skip(gpu, (slf_event){SLF_EVENT_DRAW, .draw = draw}, &gpu->stats.draws,
+                           error);
 }
 
 static slf_status transfer(slf_gpu *gpu, slf_event event, slf_error *error) {

@@ -180,7 +180,8 @@ slf_status slf_gpu_load_constants(slf_gpu *gpu, const slf_upload *upload, const 
                                   slf_error *error);
 
 // Any other event, such as (slf_event){SLF_EVENT_FILL, .fill = &fill}, but not constants, a count,
-// an acquire or a method. Transfers are checked here, and one that is refused then has written nothing.
+// an acquire or a method. Transfers are checked here, and one that is refused then has written
+// nothing.
 slf_status slf_gpu_emit(slf_gpu *gpu, slf_event event, slf_error *error);
 
 // Later reports of the counter start again from zero.

@@ -155,4 +155,3 @@ slf_status slf_blit_on_cpu(slf_gpu *gpu, const slf_blit *blit, slf_error *error)
             (linear ? filter_row : pick_row)(&job, y, rows + y * job.to.row_size);
     return slf_write_window(gpu, &job.to, rows, error);
 }
-

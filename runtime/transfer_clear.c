@@ -84,8 +84,9 @@ static slf_status clear_target(slf_gpu *gpu, const slf_clear *clear, const slf_t
         slf_image plane = slf_image_plane(image, 0, is_slice ? 0 : layer);
         uint32_t across = plane.width / image->width, down = plane.height / image->height;
         slf_rectangle area = clear->area;
-        window to = slf_window_on(plane, (slf_box){area.x * across, area.y * down, is_slice ? layer : 0,
-                                               area.width * across, area.height * down, 1});
+        window to =
+            slf_window_on(plane, (slf_box){area.x * across, area.y * down, is_slice ? layer : 0,
+                                           area.width * across, area.height * down, 1});
         TRY(paint_window(gpu, &to, with, error));
     }
     return SLF_OK;
@@ -99,8 +100,6 @@ slf_status slf_clear_on_cpu(slf_gpu *gpu, const slf_clear *clear, slf_error *err
         TRY(clear_target(gpu, clear, &clear->targets->colors[i], &color, error));
     }
     paint depth = {.value.u = {float_bits(clear->depth), clear->stencil},
-                   .mask.u = {clear->clears_depth ? UINT32_MAX : 0,
-                              clear->stencil_mask}};
+                   .mask.u = {clear->clears_depth ? UINT32_MAX : 0, clear->stencil_mask}};
     return clear_target(gpu, clear, &clear->targets->depth, &depth, error);
 }
-

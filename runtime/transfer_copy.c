@@ -76,18 +76,18 @@ slf_status slf_copy_image_on_cpu(slf_gpu *gpu, const slf_image_copy *copy, slf_e
     const uint8_t *source = copy->rows;
     if (!source && from_size) {
         window from = slf_window_on(copy->from, (slf_box){copy->from_x, copy->from_y, copy->from_z,
-                                                      box.width, box.height, box.depth});
+                                                          box.width, box.height, box.depth});
         uint8_t *rows;
         TRY(slf_read_window(gpu, &from, &gpu->transfer_rows[0], &rows, error));
         source = rows;
     }
     if (copy->remaps) {
         uint8_t *rows;
-        TRY(slf_begin_rows(gpu, &to, memchr(copy->remap, SLF_REMAP_KEEP, to.pixel_size), &rows, error));
+        TRY(slf_begin_rows(gpu, &to, memchr(copy->remap, SLF_REMAP_KEEP, to.pixel_size), &rows,
+                           error));
         remap_pixels(copy, rows, to.pixel_size, source, from_size ? from_size : to.pixel_size,
                      (size_t)(to.size / to.pixel_size));
         source = rows;
     }
     return slf_write_window(gpu, &to, source, error);
 }
-

@@ -35,7 +35,7 @@ window slf_window_on(slf_image plane, slf_box box) {
 }
 
 slf_status slf_read_window(slf_gpu *gpu, const window *from, scratch *memory, uint8_t **rows,
-                              slf_error *error) {
+                           slf_error *error) {
     const uint8_t *guest;
     TRY(slf_guest_check(gpu, from->range, SLF_ACCESS_READ, error));
     TRY(slf_stage_transfer(gpu, memory, from->size, rows, error));
@@ -44,8 +44,7 @@ slf_status slf_read_window(slf_gpu *gpu, const window *from, scratch *memory, ui
     return SLF_OK;
 }
 
-slf_status slf_write_window(slf_gpu *gpu, const window *to, const uint8_t *rows,
-                               slf_error *error) {
+slf_status slf_write_window(slf_gpu *gpu, const window *to, const uint8_t *rows, slf_error *error) {
     uint8_t *guest;
     TRY(slf_guest_begin_edit(gpu, to->range, &guest, error));
     slf_tile(&to->plane, &to->box, guest, rows, to->row_size);
@@ -54,7 +53,7 @@ slf_status slf_write_window(slf_gpu *gpu, const window *to, const uint8_t *rows,
 }
 
 slf_status slf_begin_rows(slf_gpu *gpu, const window *to, bool needed, uint8_t **rows,
-                             slf_error *error) {
+                          slf_error *error) {
     if (needed)
         return slf_read_window(gpu, to, &gpu->transfer_rows[1], rows, error);
     TRY(slf_guest_check(gpu, to->range, SLF_ACCESS_WRITE, error));
@@ -67,8 +66,8 @@ static slf_status read_pixels(slf_gpu *gpu, const slf_image *image, uint8_t *pix
     slf_format_info info = slf_describe_format(image->format);
     if (image->samples_log2 || info.block_width != 1)
         return slf_fail(error, SLF_ERROR_ARGUMENT, "a frame has single pixels of one sample");
-    window from =
-        slf_window_on(slf_image_plane(image, 0, 0), (slf_box){0, 0, 0, image->width, image->height, 1});
+    window from = slf_window_on(slf_image_plane(image, 0, 0),
+                                (slf_box){0, 0, 0, image->width, image->height, 1});
     uint8_t *rows;
     TRY(slf_read_window(gpu, &from, &gpu->transfer_rows[0], &rows, error));
     // A screen shows the stored values, whatever they encode.

@@ -14,7 +14,7 @@ enum {
     WORK_OF_EVENT = 1 << 10,    // Any other.
     WORK_OF_VERTEX = 32,
     WORK_OF_GROUP = 256,
-    WORK_OF_LINE = 64,  // The least, in a transfer.
+    WORK_OF_LINE = 64, // The least, in a transfer.
     WORK_OF_BLITTED_PIXEL = 16,
     WORK_OF_TEXEL = 64, // That the CPU unpacks to floats, or packs from them.
     WORK_OF_LOOK = 32,  // At a mirror, a queued signal or a variant.

@@ -180,7 +180,7 @@ static void land_span(mirror *subject, host_span span, const uint8_t *after, uin
     for (overlap_walk walk = walk_overlaps(subject->gpu, span); next_overlap(&walk);)
         if (walk.found != subject && mirror_is_unlanded(walk.found))
             slf_merge(walk.found->base + walk.shared.begin, after + walk.span_offset,
-                  before + walk.span_offset, (size_t)(walk.shared.end - walk.shared.begin));
+                      before + walk.span_offset, (size_t)(walk.shared.end - walk.shared.begin));
     memcpy(before, after, (size_t)span.size);
 }
 

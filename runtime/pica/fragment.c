@@ -41,7 +41,8 @@ static slf_status bind(slf_pica *pica, const slf_resource *resource, slf_binding
     *binding = (slf_binding){0};
     bool is_block = resource->role == SLF_ROLE_STATE;
     if (!is_block && resource->slot == SLF_PICA_COLOR_BUFFER_SLOT)
-        return slf_pica_bind_color_buffer(pica, resource->kind == SLF_RESOURCE_IMAGE, binding, error);
+        return slf_pica_bind_color_buffer(pica, resource->kind == SLF_RESOURCE_IMAGE, binding,
+                                          error);
     uint32_t dirty = (uint32_t)(is_block ? DIRTY_STATE_BLOCK : DIRTY_TEXTURE) << resource->slot;
     if (pica->dirty & dirty)
         TRY((is_block ? update_state_block(pica, resource->slot, error)

@@ -81,6 +81,9 @@ static bool compares(uint8_t comparison) {
 slf_status slf_pica_update_depth_stencil(slf_pica *pica, slf_error *error) {
     slf_depth_stencil state = depth_stencil_of(pica);
     pica_depth_reads_fields reads = pica_read_depth_reads(pica->registers[PICA_DEPTH_READS]);
+    if (pica_read_depth_color_mask(pica->registers[PICA_DEPTH_COLOR_MASK]).tests_depth &&
+        !state.tests_depth && !draws_shadow(pica))
+        slf_gpu_approximate(pica->gpu, "depth is left out where it has no address or no format");
     if (pica_read_early_depth_test(pica->registers[PICA_EARLY_DEPTH_TEST]).enable)
         slf_gpu_approximate(pica->gpu, "the early depth test is left out");
     if ((compares(state.depth_compare) && !reads.depth) ||

@@ -181,8 +181,9 @@ ALWAYS_INLINE list_flow perform(slf_pica *pica, command c, slf_error *error) {
 
 // Performs the commands that lie whole before `end`, until one needs care or does not flow on.
 // Returns the place after the last, or that of one which failed.
-static NEVER_INLINE const uint8_t *perform_many(slf_pica *pica, const uint8_t *at, const uint8_t *end,
-                                   list_flow *flow, slf_error *error) {
+static NEVER_INLINE const uint8_t *perform_many(slf_pica *pica, const uint8_t *at,
+                                                const uint8_t *end, list_flow *flow,
+                                                slf_error *error) {
     const uint32_t register_and_count = 0x0ff0ffff;
     for (const uint8_t *last = end - PAIR; at <= last;) {
         uint32_t header = load_le32(at + WORD), offset = header & register_and_count;
@@ -231,8 +232,8 @@ slf_run_state slf_pica_run_list(slf_pica *pica, uint64_t *budget, slf_run *run) 
             flow = perform_in_full(pica, c, &run->fault);
             size = flow == FLOW_FAILED ? 0 : c.size;
         } else {
-            size = (size_t)(perform_many(pica, c.bytes, c.bytes + size, &flow, &run->fault) -
-                            c.bytes);
+            size =
+                (size_t)(perform_many(pica, c.bytes, c.bytes + size, &flow, &run->fault) - c.bytes);
         }
         left -= (int64_t)(size / WORD);
         if (flow == FLOW_JUMPED)

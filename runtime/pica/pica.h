@@ -61,7 +61,12 @@ typedef struct pica_effect {
 // The PICA200 draws some 15 million triangles a second, and has 6 MiB of its own.
 enum { MOST_WORK_GIB = 1, MOST_WORDS = 1 << 23, MOST_VERTICES = 1 << 20 };
 
-enum { BANK_SIZE = 16, RASTER_ATTRIBUTES = PICA_OUTPUT_MAP_COUNT, SCREEN_HEIGHT = 240, TILE_SIDE = 8 };
+enum {
+    BANK_SIZE = 16,
+    RASTER_ATTRIBUTES = PICA_OUTPUT_MAP_COUNT,
+    SCREEN_HEIGHT = 240,
+    TILE_SIDE = 8
+};
 enum { MOST_COMMAND_VALUES = 256, VECTOR_FORMAT = SLF_R32G32B32A32 | SLF_FLOAT };
 
 typedef struct vector {
@@ -199,7 +204,8 @@ slf_status slf_pica_check_list(slf_pica *pica, slf_range range, slf_error *error
 // ---- ports.c: the registers through which data is uploaded
 
 // `command` is the first of `count` words, a header, and the others.
-void slf_pica_upload_floats(slf_pica *pica, uint32_t offset, const uint8_t *command, uint32_t count);
+void slf_pica_upload_floats(slf_pica *pica, uint32_t offset, const uint8_t *command,
+                            uint32_t count);
 void slf_pica_upload(slf_pica *pica, uint32_t offset, pica_action action, uint32_t word);
 slf_status slf_pica_upload_attribute(slf_pica *pica, uint32_t word, slf_error *error);
 
@@ -244,7 +250,8 @@ slf_status slf_pica_update_blend(slf_pica *pica, slf_error *error);
 // Zero if there is no such format.
 slf_format slf_pica_texel_format(pica_texel_format format);
 slf_status slf_pica_update_texture(slf_pica *pica, uint32_t unit, slf_error *error);
-slf_status slf_pica_bind_color_buffer(slf_pica *pica, bool is_shadow, slf_binding *binding, slf_error *error);
+slf_status slf_pica_bind_color_buffer(slf_pica *pica, bool is_shadow, slf_binding *binding,
+                                      slf_error *error);
 slf_status slf_pica_update_fragment_shader(slf_pica *pica, slf_error *error);
 slf_status slf_pica_update_fragment_bindings(slf_pica *pica, slf_error *error);
 

@@ -149,9 +149,7 @@ static void upload_procedural_entry(slf_pica *pica, uint32_t word) {
 void slf_pica_upload(slf_pica *pica, uint32_t offset, pica_action action, uint32_t word) {
     uint32_t *fog = pica->fog_table.entries;
     switch (action) {
-    case ACTION_FLOAT:
-        slf_pica_upload_floats(pica, offset, (const uint8_t *)&word, 1);
-        break;
+    case ACTION_FLOAT: slf_pica_upload_floats(pica, offset, (const uint8_t *)&word, 1); break;
     case ACTION_CODE: upload_code(pica, unit_at(offset), word); break;
     case ACTION_DESCRIPTOR: upload_descriptor(pica, unit_at(offset), word); break;
     case ACTION_SHARED_SETTING: share_setting(pica, offset); break;

@@ -180,7 +180,7 @@ const slf_pica_uniforms *slf_pica_current_uniforms(slf_pica *pica, uint32_t unit
 
 // The uniforms are all that either stage can have bound.
 ALWAYS_INLINE slf_status bind_uniforms(slf_pica *pica, uint32_t unit, slf_stage_state *stage,
-                                slf_error *error) {
+                                       slf_error *error) {
     if (!stage->shader || !stage->shader->translation.reflection.resource_count) {
         stage->bindings = NULL;
         return SLF_OK;

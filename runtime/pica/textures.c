@@ -140,7 +140,7 @@ slf_status slf_pica_update_texture(slf_pica *pica, uint32_t unit, slf_error *err
 }
 
 slf_status slf_pica_bind_color_buffer(slf_pica *pica, bool is_shadow, slf_binding *binding,
-                                    slf_error *error) {
+                                      slf_error *error) {
     slf_image image;
     TRY(slf_pica_color_buffer(pica, &image, error));
     slf_texture texture =

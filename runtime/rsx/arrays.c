@@ -28,8 +28,8 @@ static slf_status read_array(slf_rsx *rsx, uint32_t attribute, array *found) {
     if (!fields.components)
         return SLF_OK;
     if (fields.components > 4 || !rsx_element_is_valid(fields.element))
-        return REFUSE(rsx, SLF_ERROR_MALFORMED,
-                        "array %u has the format 0x%x, which is none", attribute, word);
+        return REFUSE(rsx, SLF_ERROR_MALFORMED, "array %u has the format 0x%x, which is none",
+                      attribute, word);
     if (fields.element == RSX_ELEMENT_PACKED) {
         found->format = SLF_R11G11B10 | SLF_SNORM | SLF_SWAP_32;
         found->size = 4;

@@ -39,7 +39,8 @@ static slf_status add_indices(slf_rsx *rsx, uint32_t count, uint32_t **added) {
 static slf_status add_bytes(slf_rsx *rsx, const void *bytes, size_t size) {
     rsx_batch *batch = &rsx->batch;
     if (batch->bytes.count + size > MOST_VERTEX_BYTES)
-        return REFUSE(rsx, SLF_ERROR_LIMIT, "a draw has over %d MiB of inline vertices", MOST_VERTEX_BYTES >> 20);
+        return REFUSE(rsx, SLF_ERROR_LIMIT, "a draw has over %d MiB of inline vertices",
+                      MOST_VERTEX_BYTES >> 20);
     if (!LIST_RESERVE(rsx->allocator, &batch->bytes, size))
         return fail_for_memory(rsx->error);
     memcpy(batch->bytes.items + batch->bytes.count, bytes, size);

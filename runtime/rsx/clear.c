@@ -46,9 +46,7 @@ slf_status slf_rsx_clear(slf_rsx *rsx, uint32_t value) {
     TRY(slf_rsx_bind_targets(rsx, asked.rgba, asked.clears_depth || asked.clears_stencil));
     if (!rsx->draw.targets)
         return SLF_OK;
-    slf_clear clear = {rsx->draw.targets,
-                       slf_rsx_clear_area(rsx),
-                       .layer_count = 1};
+    slf_clear clear = {rsx->draw.targets, slf_rsx_clear_area(rsx), .layer_count = 1};
     bool has_color = add_color(rsx, &clear, asked.rgba), has_depth = add_depth(rsx, &clear, asked);
     if (!clear.area.width || !(has_color || has_depth))
         return SLF_OK;

@@ -77,8 +77,8 @@ static slf_status blame(slf_rsx *rsx, slf_status status, uint64_t offset, uint32
 }
 
 // Reads packets until the words end, one fails or waits, or a word leads elsewhere. Returns the
-// first word that it has not taken. Most words only change state, and never leave this loop, and most
-// packets have one word.
+// first word that it has not taken. Most words only change state, and never leave this loop, and
+// most packets have one word.
 static const uint8_t *read_packets(slf_rsx *rsx, const uint8_t *at, const uint8_t *end,
                                    slf_status *status) {
     rsx_fifo *fifo = &rsx->fifo;

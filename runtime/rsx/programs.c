@@ -102,8 +102,8 @@ slf_status slf_rsx_choose_vertex_shader(slf_rsx *rsx, const slf_shader **shader)
     rsx_programs *programs = &rsx->programs;
     uint32_t start = reg(rsx, RSX_VERTEX_PROGRAM_START);
     if (start >= SLOTS)
-        return REFUSE(rsx, SLF_ERROR_MALFORMED,
-                        "the vertex program starts at slot %u of %d", start, SLOTS);
+        return REFUSE(rsx, SLF_ERROR_MALFORMED, "the vertex program starts at slot %u of %d", start,
+                      SLOTS);
     struct resident_program *resident = &programs->resident[start];
     if (resident->code_version != programs->code_version) {
         TRY(find_vertex_program(rsx, start, &resident->chosen));
@@ -175,7 +175,7 @@ static slf_status gather_constants(slf_rsx *rsx, fragment_program *program,
             return fail_for_memory(rsx->error);
         if (!slf_nv40_gather_constants(code_of(&program->code), reflection, constants))
             return REFUSE(rsx, SLF_ERROR_MALFORMED,
-                            "the cached shader has constants past its program's end");
+                          "the cached shader has constants past its program's end");
         program->gathered_for = shader;
         program->data_era = rsx->data_era;
     }

@@ -130,8 +130,7 @@ slf_status slf_rsx_set_display_buffer(slf_rsx *rsx, uint32_t id,
 slf_status slf_rsx_locate(slf_rsx *rsx, uint32_t context, uint32_t offset, slf_address *address) {
     // A stream may give a location, 0 or 1, where a context belongs.
     if ((context & ~1u) != CONTEXT_LOCAL && context > 1)
-        return REFUSE(rsx, SLF_ERROR_MALFORMED, "0x%08x is neither local nor main memory",
-                        context);
+        return REFUSE(rsx, SLF_ERROR_MALFORMED, "0x%08x is neither local nor main memory", context);
     *address = address_in(context & 1, offset);
     return SLF_OK;
 }

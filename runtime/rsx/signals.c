@@ -86,8 +86,7 @@ static slf_status report(slf_rsx *rsx, rsx_get_report_fields asked) {
 static slf_status notify(slf_rsx *rsx) {
     uint32_t context = reg(rsx, RSX_NOTIFY_CONTEXT), number = context - CONTEXT_NOTIFIES;
     if (number >= 16)
-        return REFUSE(rsx, SLF_ERROR_MALFORMED, "0x%08x is no place for a notify",
-                        context);
+        return REFUSE(rsx, SLF_ERROR_MALFORMED, "0x%08x is no place for a notify", context);
     uint32_t offset = (7 - number % 8) * NOTIFY_STRIDE;
     return stamp(rsx,
                  number >= 8

@@ -91,6 +91,8 @@ static slf_status build_targets(slf_rsx *rsx) {
     if (surface->has_depth && rsx_depth_is_valid(format.depth))
         TRY(add_target(rsx, &targets, &targets.depth, depth_registers,
                        depth_format(rsx, format.depth)));
+    else if (surface->has_depth)
+        slf_gpu_approximate(rsx->gpu, "depth is left out where its format is none");
     // No host can draw colour and depth to the same bytes.
     for (uint32_t i = 0; i < targets.color_count && targets.depth.image.format; i++) {
         if (targets.colors[i].image.address == targets.depth.image.address) {
@@ -106,15 +108,16 @@ static slf_status read_surface(slf_rsx *rsx) {
     rsx_surface_format_fields format = rsx_read_surface_format(word);
     if (!rsx_color_is_valid(format.color) || !rsx_samples_is_valid(format.samples))
         return REFUSE(rsx, SLF_ERROR_MALFORMED, "0x%x is not a surface format", word);
-    slf_rectangle clip = slf_rsx_rectangle(rsx, RSX_SURFACE_CLIP_HORIZONTAL, RSX_SURFACE_CLIP_VERTICAL);
+    slf_rectangle clip =
+        slf_rsx_rectangle(rsx, RSX_SURFACE_CLIP_HORIZONTAL, RSX_SURFACE_CLIP_VERTICAL);
     uint32_t width = clip.x + clip.width, height = clip.y + clip.height;
     if (format.layout == RSX_LAYOUT_SWIZZLED) {
         width = 1u << MIN(format.width_log2, PAST_LARGEST_SIDE_LOG2);
         height = 1u << MIN(format.height_log2, PAST_LARGEST_SIDE_LOG2);
     }
     if (width > LARGEST_SIDE || height > LARGEST_SIDE)
-        return REFUSE(rsx, SLF_ERROR_LIMIT, "a surface of %ux%u pixels is past %d a side",
-                        width, height, LARGEST_SIDE);
+        return REFUSE(rsx, SLF_ERROR_LIMIT, "a surface of %ux%u pixels is past %d a side", width,
+                      height, LARGEST_SIDE);
     uint32_t count = count_bits(rsx_read_color_targets(reg(rsx, RSX_COLOR_TARGETS)).mask);
     rsx->surface =
         (rsx_surface){&color_formats[format.color], count, width, height, clip, false, false};

@@ -66,8 +66,7 @@ static slf_status find_canvas(slf_rsx *rsx, uint32_t object, uint32_t right, uin
 }
 
 static slf_status refuse_operation(slf_rsx *rsx, uint32_t operation) {
-    return REFUSE(rsx, SLF_ERROR_UNSUPPORTED, "2D operation %u is not implemented",
-                    operation);
+    return REFUSE(rsx, SLF_ERROR_UNSUPPORTED, "2D operation %u is not implemented", operation);
 }
 
 // ---- NV308A
@@ -105,8 +104,7 @@ static slf_status paint_words(slf_rsx *rsx, const uint8_t *words, uint32_t word_
     uint32_t source = reg(rsx, RSX_INLINE_FORMAT), in = reg(rsx, RSX_INLINE_SIZE_IN);
     uint32_t out = reg(rsx, RSX_INLINE_SIZE_OUT), point = reg(rsx, RSX_INLINE_POINT);
     if (!rsx_inline_is_valid(source))
-        return REFUSE(rsx, SLF_ERROR_MALFORMED, "%u is not a format of inline pixels",
-                        source);
+        return REFUSE(rsx, SLF_ERROR_MALFORMED, "%u is not a format of inline pixels", source);
     if (reg(rsx, RSX_INLINE_OPERATION) != RSX_OPERATION_COPY)
         return refuse_operation(rsx, reg(rsx, RSX_INLINE_OPERATION));
     slf_format format = source >= RSX_INLINE_A8R8G8B8 ? ARGB8888

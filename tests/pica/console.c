@@ -113,8 +113,8 @@ bool try_power_on(slf_gpu_parameters parameters) {
     c = calloc(1, sizeof *c);
     assert_non_null(c);
     parameters.memory = (slf_guest_memory){map, .user = c};
-    parameters.callbacks =
-        (slf_gpu_callbacks){NULL, note_interrupt, note_frame, note_skip, note_approximation, observe, c};
+    parameters.callbacks = (slf_gpu_callbacks){
+        NULL, note_interrupt, note_frame, note_skip, note_approximation, observe, c};
     slf_gsp_parameters service = {c->memory.page, open_page,  keep_event, drop_event,
                                   signal_event,   wrote_page, c};
     if (slf_gpu_create(&parameters, &c->gpu, NULL) == SLF_OK &&

@@ -126,6 +126,7 @@ TEST(what_cannot_be_honoured_is_told_once_it_matters) {
         const char *reason;
     } rows[] = {{{0x061, 1}, {0x062, 1}, "early depth"},
                 {{0x107, 0xf41}, {0x114, 0}, "depth and stencil are read"},
+                {{0x116, 1}, {0x107, 0xf41}, "no format"},
                 {{0x101, 0x76760000}, {0x112, 0}, "reads the colour buffer"},
                 {{0x101, 0x011a0003}, {0x101, 0x01aa0003}, "MIN and MAX"},
                 {{0x25e, 1 << 8}, {0x2b0, 1}, "starts afresh"}};

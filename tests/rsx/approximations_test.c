@@ -26,6 +26,7 @@ static const struct row {
     {{0}, {RSX_DEPTH_CLIP_CONTROL, 0x101}, "behind the eye"},
     {{0}, {RSX_SURFACE_FORMAT, 0x4000 | ARGB}, "samples lie"},
     {{RSX_DEPTH_OFFSET, COLOR_AT}, {RSX_DEPTH_TEST_ENABLE, 1}, "same address"},
+    {{RSX_SURFACE_FORMAT, 0x108}, {RSX_DEPTH_TEST_ENABLE, 1}, "format is none"},
     {{RSX_TEXTURE_CONTROL + 0x20, 0x80060001}, {RSX_TEXTURE_CONTROL, 0x80060001}, "colour keys"},
     {{0}, {RSX_TEXTURE_FILTER, 0x01070000}, "convolution"},
     {{0}, {RSX_TEXTURE_FILTER, 0x04010000}, "convolution"},

@@ -15,8 +15,13 @@ static void *map(void *user, slf_address address, slf_access access, uint64_t *s
 TEST(the_cpu_stages_at_most_256_mib_of_an_image) {
     capped_allocator scale = {.cap = 4 * MIB};
     const slf_allocator allocator = capped_allocator_interface(&scale);
-    slf_image image = {slf_address_in(SLF_SPACE_MAXWELL_GPU, 0), 8192, 8193, 1, 1,
-                       .format = SLF_R8G8B8A8, .levels = 1};
+    slf_image image = {slf_address_in(SLF_SPACE_MAXWELL_GPU, 0),
+                       8192,
+                       8193,
+                       1,
+                       1,
+                       .format = SLF_R8G8B8A8,
+                       .levels = 1};
     slf_gpu *gpu;
     slf_error error;
     uint32_t pixel = 0;

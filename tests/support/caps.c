@@ -20,7 +20,8 @@ static void *allocate_capped(void *user, size_t size) {
         return NULL;
     }
     header->size = size;
-    size_t now = scale->bytes += size;
+    scale->bytes += size;
+    size_t now = scale->bytes;
     if (now > scale->most_bytes)
         scale->most_bytes = now;
     return header + 1;

@@ -274,7 +274,7 @@ static slf_status play(player *scene, const char *path, slf_gpu_stats *before) {
     if (scene->options->repeats) {
         *before = slf_gpu_get_stats(scene->gpu);
         scene->result.nanoseconds = 0;
-            }
+    }
     while (scene->repeat < scene->options->repeats) {
         scene->repeat++;
         TRY(open_script(scene, path));

@@ -33,7 +33,9 @@ static void read_report(slf_gcm *gcm, uint32_t index, uint32_t location,
     uint32_t address = slf_gcm_get_report_address(gcm, index, location);
     uint64_t size = INFO_SIZE;
     slf_gpu_enter(gcm->gpu);
-    const void *bytes = address ? gcm->memory.map(gcm->memory.user, effective(address), SLF_ACCESS_READ, &size) : NULL;
+    const void *bytes =
+        address ? gcm->memory.map(gcm->memory.user, effective(address), SLF_ACCESS_READ, &size)
+                : NULL;
     memset(report, 0, INFO_SIZE);
     if (bytes)
         memcpy(report, bytes, (size_t)MIN(size, INFO_SIZE));
