@@ -51,6 +51,8 @@ function(shadelift_shared_library name)
     foreach(dependency ${dependencies})
         if(TARGET ${dependency}_shared)
             target_link_libraries(${shared} PUBLIC ${dependency}_shared)
+        elseif(dependency STREQUAL Vulkan::Vulkan) # The public headers include it.
+            target_link_libraries(${shared} PUBLIC ${dependency})
         else()
             target_link_libraries(${shared} PRIVATE ${dependency})
         endif()

@@ -44,14 +44,11 @@ void slf_merge_portably(uint8_t *to, const uint8_t *after, const uint8_t *before
 }
 
 #if defined(__x86_64__) || defined(_M_X64)
-#include <immintrin.h>
+#include "runtime/formats/avx2.h"
 
 // Where frames differ at random, this takes one branch for eight words. Returns the bytes done.
-#if defined(__GNUC__) || defined(__clang__)
-__attribute__((target("avx2")))
-#endif
-static size_t
-merge_vectors(uint8_t *to, const uint8_t *after, const uint8_t *before, size_t size) {
+AVX2 static size_t merge_vectors(uint8_t *to, const uint8_t *after, const uint8_t *before,
+                                 size_t size) {
     size_t at = 0;
     for (; size - at >= sizeof(__m256i); at += sizeof(__m256i)) {
         __m256i drawn = _mm256_loadu_si256((const void *)(after + at));

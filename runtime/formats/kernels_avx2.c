@@ -6,15 +6,10 @@
 
 #if defined(__x86_64__) || defined(_M_X64)
 
-#include <immintrin.h>
+#include "runtime/formats/avx2.h"
+
 #ifdef _MSC_VER
 #include <windows.h>
-#endif
-
-#if defined(__GNUC__) || defined(__clang__)
-#define AVX2 __attribute__((target("avx2")))
-#else
-#define AVX2
 #endif
 
 AVX2 ALWAYS_INLINE __m128i load16(const uint8_t *from) {

@@ -26,6 +26,14 @@ if ldd found/translate found/translate_shared | grep -E 'vulkan|shaderc|c\+\+'; 
     exit 1
 fi
 
+quietly cmake -S consumer -B all -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix" -DWANTS_ALL=ON
+quietly cmake --build all
+all/runtime
+all/runtime_shared
+if grep -r '/usr/\|/opt/' prefix/lib*/cmake; then
+    fail "the package names a path of the machine that built it"
+fi
+
 PKG_CONFIG_PATH=$(dirname "$(find "$work/prefix" -name shadelift-translator.pc)")
 export PKG_CONFIG_PATH
 read -ra flags < <(pkg-config --cflags --libs shadelift-runtime)

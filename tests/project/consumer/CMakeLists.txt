@@ -1,4 +1,4 @@
-# An embedder's project, which wants only the translator.
+# An embedder's project, which wants only the translator unless WANTS_ALL is set.
 cmake_minimum_required(VERSION 3.21)
 project(Consumer LANGUAGES C)
 
@@ -6,6 +6,12 @@ if(SHADELIFT_URL)
     include(FetchContent)
     FetchContent_Declare(Shadelift GIT_REPOSITORY ${SHADELIFT_URL} GIT_TAG ${SHADELIFT_COMMIT})
     FetchContent_MakeAvailable(Shadelift)
+elseif(WANTS_ALL)
+    find_package(Shadelift 0.1 REQUIRED COMPONENTS runtime)
+    foreach(library runtime runtime_shared)
+        add_executable(${library} all_libraries.c)
+        target_link_libraries(${library} PRIVATE Shadelift::${library})
+    endforeach()
 else()
     find_package(Shadelift 0.1 REQUIRED COMPONENTS translator)
     add_executable(translate_shared translate.c)

@@ -1,5 +1,4 @@
-// What the tests use of cmocka's interface, for MinGW, for which neither Debian nor conda-forge has
-// it.
+// What the tests use of cmocka's interface. Debian has no build of cmocka for MinGW.
 #ifndef TESTS_SUPPORT_MINGW_CMOCKA_H
 #define TESTS_SUPPORT_MINGW_CMOCKA_H
 
