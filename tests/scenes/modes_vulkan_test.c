@@ -79,8 +79,10 @@ static bool is_known_to_fail(const char *path) {
     script list;
     bool known = false;
     assert_ok(script_open(&list, SOURCE_DIR "/tests/scenes/known_failures.txt"), list.error);
-    for (const char *name; script_next_line(&list) && script_word(&list, "scene", &name) == SLF_OK;)
-        known |= path_has_suffix(path, name);
+    const char *device, *scene;
+    while (script_next_line(&list) && script_word(&list, "device", &device) == SLF_OK &&
+           script_word(&list, "scene", &scene) == SLF_OK)
+        known |= strstr(renderer_device_name(renderer), device) && path_has_suffix(path, scene);
     script_close(&list);
     return known;
 }

@@ -72,7 +72,7 @@ static ir_ref gather(pica_processor *p, const ir_ref *lanes, slf_pica_varying va
 // Games put sprites right on the near or far plane, where the console's 16 bits of fraction keep
 // them. Single precision can land just outside, so such a depth goes back onto the plane.
 static ir_ref host_position(ir_builder *ir, ir_ref position) {
-    ir_ref w = ir_lane(ir, position, 3), z = ir_fneg(ir, ir_lane(ir, position, 2));
+    ir_ref w = ir_lane(ir, position, 3), z = ir_fsub(ir, IR_ZERO, ir_lane(ir, position, 2));
     ir_ref inside = ir_fmin(ir, ir_fmax(ir, z, IR_ZERO), w);
     ir_ref slack = ir_fmul(ir, w, ir_float(ir, 0x1p-16F));
     ir_ref is_close = ir_fle(ir, ir_fabs(ir, ir_fsub(ir, z, inside)), slack);

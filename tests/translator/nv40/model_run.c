@@ -191,7 +191,8 @@ static bool outputs_agree(rig *r, const model *program, const model_run *run) {
 }
 
 // Returns whether the run was one on which every host must agree.
-static bool check_run(rig *r, const model *program, uint64_t *seed, const char *text) {
+static bool check_run(rig *r, const model *program, uint64_t *seed, const char *text,
+                      unsigned *wrong) {
     model_run run = {.bounded = {0, 0, 0, program->is_fragment ? 0 : 1}};
     slf_error error;
     for (uint32_t i = 0; i < MODEL_INPUTS; i++) {
@@ -205,8 +206,10 @@ static bool check_run(rig *r, const model *program, uint64_t *seed, const char *
     model_execute(program, &run);
     if (rig_run(r, NULL, &error) != SLF_OK)
         fail_msg("%s\n%s", error.message, text);
-    if (!run.is_loose && !outputs_agree(r, program, &run))
-        fail_msg("the outputs differ from the model's:\n%s", text);
+    if (!run.is_loose && !outputs_agree(r, program, &run)) {
+        print_error("the outputs differ from the model's:\n%s", text);
+        ++*wrong;
+    }
     return !run.is_loose;
 }
 
@@ -215,7 +218,7 @@ void check_random_programs(rig *r, uint64_t seed, unsigned count) {
     static own_program assembled;
     slf_buffer text = {0};
     slf_error error;
-    unsigned compared = 0;
+    unsigned compared = 0, wrong = 0;
     for (unsigned i = 0; i < 2 * count; i++) {
         model_make(&program, i % 2, &seed);
         slf_buffer_clear(&text);
@@ -229,8 +232,9 @@ void check_random_programs(rig *r, uint64_t seed, unsigned count) {
         else
             assert_ok(rig_set(r, "c0", (float[]){1, MODEL_FUEL}, 2, &error), error);
         for (unsigned run = 0; run < RUNS_OF_A_PROGRAM; run++)
-            compared += check_run(r, &program, &seed, buffer_text(&text));
+            compared += check_run(r, &program, &seed, buffer_text(&text), &wrong);
     }
     slf_buffer_release(&text);
+    assert_int_equal(wrong, 0);
     assert_in_range(compared, 3 * count * RUNS_OF_A_PROGRAM / 2, 2 * count * RUNS_OF_A_PROGRAM);
 }
