@@ -1,9 +1,7 @@
 // What NVN uses and the scenes do not, drawn on a Vulkan device. Pixels are 0xAABBGGRR.
 #include "isa/maxwell_descriptors.h"
 #include "tests/maxwell/console.h"
-#include "tools/scene/player.h"
-
-#include <stdio.h>
+#include "tests/support/device.h"
 
 enum { HEADERS_AT = 0x5000, SAMPLERS_AT = 0x6000, TEXELS_AT = 0x7000, LAYER_SIZE = 0x400 };
 
@@ -283,15 +281,5 @@ int main(void) {
         ON_THE_DEVICE(a_multisampled_clear_keeps_to_its_scissor),
         ON_THE_DEVICE(a_multisampled_draw_keeps_to_its_scissor),
     };
-    scene_renderer *renderer;
-    slf_error error;
-    if (renderer_create(&(renderer_options){.validate = true}, &renderer, &error) != SLF_OK) {
-        fprintf(stderr, "%s\n", error.message);
-        return 1;
-    }
-    backend = *renderer_backend(renderer);
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    failures += renderer_complaints(renderer) != 0;
-    renderer_destroy(renderer);
-    return failures;
+    return run_on_device(tests, COUNT_OF(tests), &backend);
 }
