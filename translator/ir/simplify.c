@@ -5,7 +5,6 @@
 // Every operation gets its own copy of compute(), so that all tests of `op` fold away.
 #include "translator/ir/append.h"
 #include "translator/ir/fold.h"
-#include "translator/ir/vector.h"
 
 typedef struct formula {
     ir_op op;
@@ -64,10 +63,10 @@ ALWAYS_INLINE ir_ref undoing(ir_builder *ir, formula f, ir_op inverse) {
 
 ALWAYS_INLINE ir_ref choice(ir_builder *ir, formula f) {
     ir_ref condition = f.a, yes = f.b, no = f.c;
-    if (condition == IR_TRUE || yes == no)
+    if (yes == no)
         return yes;
-    if (condition == IR_FALSE)
-        return no;
+    if (ir_is_constant(condition) && ir_is_splat(condition))
+        return ir_bits(ir, condition) ? yes : no;
     if (yes == IR_TRUE)
         return ir_either(ir, condition, no);
     if (no == IR_FALSE)
@@ -103,30 +102,6 @@ ALWAYS_INLINE ir_ref logical(ir_builder *ir, formula f, bool neutral) {
     return f.b == ir_boolean(!neutral) ? f.b : make(ir, f);
 }
 
-// NVIDIA's compiler (driver 580) loses the sign of a zero in max(x, -(c ? 1.0 : 0.0)). It keeps it
-// if the sign is flipped as a bit.
-static ir_ref negated_as_bits(ir_builder *ir, ir_ref ref) {
-    if (ir_node_of(ir, ref)->op != IR_FNEG)
-        return ref;
-    uint32_t count = ir_lane_count(ref);
-    uint32_t swizzle = ir_is_lane(ref) ? (ref & IR_REF_LANE) * SWIZZLE_YYYY : SWIZZLE_XYZW;
-    ir_ref value = slf_ir_gather_vector(ir, first_operand(ir, ref), swizzle, (1U << count) - 1);
-    return ir_xor(ir, value, ir_splat(ir_float(ir, -0.0F), count));
-}
-
-static NEVER_INLINE ir_ref extreme_of_negation(ir_builder *ir, ir_op op, ir_ref a, ir_ref b) {
-    if (ir_width(a) == IR_WORD && !option_is_set(ir->context, SLF_OPTION_RELAXED_ARITHMETIC)) {
-        a = negated_as_bits(ir, a);
-        b = negated_as_bits(ir, b);
-    }
-    return make(ir, (formula){op, 2, IR_KIND_FLOAT, IR_KIND_FLOAT, a, b, IR_NONE, IR_NONE});
-}
-
-ALWAYS_INLINE ir_ref extreme(ir_builder *ir, formula f) {
-    bool negates = ir_node_of(ir, f.a)->op == IR_FNEG || ir_node_of(ir, f.b)->op == IR_FNEG;
-    return negates ? extreme_of_negation(ir, f.op, f.a, f.b) : make(ir, f);
-}
-
 // A constant operand of a commutative operation is the second.
 ALWAYS_INLINE ir_ref simplify(ir_builder *ir, formula f) {
     ir_ref a = f.a, b = f.b;
@@ -139,8 +114,6 @@ ALWAYS_INLINE ir_ref simplify(ir_builder *ir, formula f) {
     case IR_NEGATE: return undoing(ir, f, f.op);
     case IR_PACK_DOUBLE: return undoing(ir, f, IR_UNPACK_DOUBLE);
     case IR_UNPACK_DOUBLE: return undoing(ir, f, IR_PACK_DOUBLE);
-    case IR_FMIN:
-    case IR_FMAX: return extreme(ir, f);
     case IR_FABS: return ir_match(ir, a, IR_FABS) ? a : make(ir, f);
     case IR_ISUB:
     case IR_XOR:

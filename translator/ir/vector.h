@@ -10,7 +10,7 @@
 
 // A mask has x in bit 0, and is not empty. A swizzle has two bits for each lane, x's the lowest.
 enum { MASK_X = 1, MASK_Y = 2, MASK_Z = 4, MASK_W = 8, MASK_XY = 3, MASK_XYZ = 7, MASK_XYZW = 15 };
-enum { SWIZZLE_XYZW = 0xe4, SWIZZLE_YYYY = 0x55 };
+enum { SWIZZLE_XYZW = 0xe4 };
 
 static inline uint32_t swizzle_lane(uint32_t swizzle, uint32_t lane) {
     return swizzle >> 2 * lane & 3;

@@ -316,9 +316,12 @@ static void lower_operation(fragment_lowering *f, nv40_fragment_op op) {
         write_passing(ir, f->conditions + 4U * to.second, to.mask, passing, value);
     if (to.absent)
         return;
-    if (passing)
+    if (passing) {
         value =
             merged(ir, passing, value, read_register(f, to.half, to.index, SWIZZLE_XYZW, to.mask));
+        if (to.half)
+            note_conditional_half_write(&f->registers, to.index, to.mask);
+    }
     write_register(f, to.half, to.index, to.mask, value);
 }
 

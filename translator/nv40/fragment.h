@@ -16,7 +16,8 @@ typedef struct register_file {
     ir_variable first[VIEW_COUNT];
     // For each R register, a bit for each of its eight halves that the other view has yet to get.
     uint8_t newer[VIEW_COUNT][REGISTER_COUNT];
-    uint64_t written; // A bit for each R register that has any of those set.
+    uint8_t conditional[REGISTER_COUNT]; // The newer halves whose write may not have happened.
+    uint64_t written;                    // A bit for each R register that has any of those set.
     // In a program with flow, a bit for each R register that is ever read through the view.
     uint64_t read[VIEW_COUNT];
 } register_file;
@@ -99,6 +100,11 @@ ALWAYS_INLINE void write_register(fragment_lowering *f, bool half, uint32_t inde
     registers->newer[!half][whole] &= (uint8_t)~halves;
     registers->written |= UINT64_C(1) << whole;
     slf_ir_scatter(f->ir, registers->first[half] + 4 * index, mask, value);
+}
+
+static inline void note_conditional_half_write(register_file *registers, uint32_t index,
+                                               uint32_t mask) {
+    registers->conditional[index / 2] |= (uint8_t)(mask << index % 2 * 4);
 }
 
 // With flow: note every register that is read, and then settle the views after each block.

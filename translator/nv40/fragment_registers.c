@@ -8,27 +8,40 @@ void slf_nv40_begin_registers(fragment_lowering *f) {
     f->registers.first[VIEW_HALF] = slf_ir_add_variables(f->ir, 4 * REGISTER_COUNT, IR_ZERO);
 }
 
-// A half that was not written keeps its bits, even if they are those of a NaN.
-static ir_ref with_half(ir_builder *ir, ir_ref word, ir_ref half, uint32_t which) {
+// A half that was not written keeps its bits, even if they are those of a NaN. So does one whose
+// conditional write left it as it was.
+static ir_ref with_half(ir_builder *ir, ir_ref word, ir_ref half, uint32_t which,
+                        bool is_conditional) {
     ir_ref bits = slf_ir_pack_halves(ir, half, IR_ZERO), first = ir_word(ir, which * HALF_BITS);
-    return ir_insert(ir, word, bits, first, ir_word(ir, HALF_BITS));
+    ir_ref changed = ir_insert(ir, word, bits, first, ir_word(ir, HALF_BITS));
+    if (!is_conditional)
+        return changed;
+    ir_ref old = ir_lane(ir, ir_unpack_halves(ir, word), which);
+    return ir_select(ir, ir_ieq(ir, half, old), word, changed);
 }
 
 static void update_full(fragment_lowering *f, uint32_t index, uint32_t halves) {
     ir_builder *ir = f->ir;
     for (uint32_t lane = 0; lane < 4; lane++) {
-        uint32_t newer = bit_field(halves, 2 * lane, 2), which = newer >> 1;
+        uint32_t newer = bit_field(halves, 2 * lane, 2);
+        uint32_t conditional = bit_field(f->registers.conditional[index], 2 * lane, 2);
         ir_variable word = f->registers.first[VIEW_FULL] + 4 * index + lane;
         ir_variable low = f->registers.first[VIEW_HALF] + 8 * index + 2 * lane;
-        if (newer == 3) {
+        if (newer == 3 && !conditional) {
             ir_ref first = ir_read(ir, low);
             ir_write(ir, word, slf_ir_pack_halves(ir, first, ir_read(ir, low + 1)));
-        } else if (newer) {
+            continue;
+        }
+        for (; newer; newer &= newer - 1) {
+            uint32_t which = lowest_bit(newer);
             ir_ref old = ir_read(ir, word);
-            ir_write(ir, word, with_half(ir, old, ir_read(ir, low + which), which));
+            ir_write(ir, word,
+                     with_half(ir, old, ir_read(ir, low + which), which,
+                               bit_is_set(conditional, which)));
         }
     }
     f->registers.newer[VIEW_HALF][index] &= (uint8_t)~halves;
+    f->registers.conditional[index] &= (uint8_t)~halves;
 }
 
 static void update_halves(fragment_lowering *f, uint32_t index, uint32_t halves) {

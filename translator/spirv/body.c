@@ -107,6 +107,37 @@ static NEVER_INLINE void write_high_product(spirv_writer *w, uint32_t index) {
     spirv_define(w, index, scalar, RESULT(w, SpvOpCompositeExtract, type, both, 1));
 }
 
+// Whether a lane may be a zero that was chosen, looking `depth` nodes back.
+static bool may_be_chosen_zero(const ir_node *nodes, ir_ref ref, uint32_t depth) {
+    const ir_node *node = &nodes[ir_index(ref)];
+    bool chooses = node->op == IR_SELECT || node->op == IR_PHI || node->op == IR_LOOP_PHI;
+    if (ir_is_constant(ref) || !(chooses || node->op == IR_COMPOSE))
+        return false;
+    uint32_t end = slf_ir_ops[node->op].operand_count;
+    for (uint32_t i = node->op == IR_SELECT; i < end; i++) {
+        ir_ref from = node->operands[i];
+        if ((chooses && ir_index(from) == ir_index(IR_ZERO)) ||
+            (depth && may_be_chosen_zero(nodes, from, depth - 1)))
+            return true;
+    }
+    return false;
+}
+
+// NVIDIA's compiler (driver 580) can turn -(c ? 1.0 : 0.0) into +0. It leaves a flipped bit alone.
+static NEVER_INLINE void write_negation(spirv_writer *w, ir_node *node) {
+    if (w->relaxed || node->type == IR_DOUBLE ||
+        !may_be_chosen_zero(w->nodes, node->operands[0], 3)) {
+        write_spelled(w, node, IR_FNEG, 1, IR_KIND_FLOAT, IR_KIND_FLOAT);
+        return;
+    }
+    spirv_id bits = spirv_operand(w, node->operands[0], SCALAR_UNSIGNED);
+    spirv_id sign =
+        slf_spirv_splat_constant(w, SCALAR_UNSIGNED, ir_lane_count(node->type), float_bits(-0.0F));
+    spirv_define(
+        w, (uint32_t)(node - w->nodes), SCALAR_UNSIGNED,
+        RESULT(w, SpvOpBitwiseXor, spirv_type(w, SCALAR_UNSIGNED, node->type), bits, sign));
+}
+
 // One call is a third the size of the routine's instructions; drivers inline it.
 ALWAYS_INLINE void write_routine_call(spirv_writer *w, ir_node *node, spirv_routine routine,
                                       uint32_t count) {
@@ -147,6 +178,7 @@ static NEVER_INLINE void write_other(spirv_writer *w, uint32_t index) {
 ALWAYS_INLINE void write_pure(spirv_writer *w, ir_node *node, ir_op op, uint32_t count,
                               ir_kind reads, ir_kind gives) {
     switch (op) {
+    case IR_FNEG: write_negation(w, node); break;
     case IR_FMUL_ZERO: write_routine_call(w, node, ROUTINE_MULTIPLY, count); break;
     case IR_DOT_ZERO: write_routine_call(w, node, ROUTINE_DOT_PRODUCT, count); break;
     case IR_CUT_TO_HALF: write_routine_call(w, node, ROUTINE_CUT_TO_HALF, count); break;

@@ -23,19 +23,18 @@ static void end_routine(spirv_writer *w, spirv_id result) {
     spirv_begin(&w->body, SpvOpFunctionEnd, 0);
 }
 
-// A NaN product of two numbers comes from zero and infinity. |a| >= -|b| says that both are numbers
-// in a way that keeps its meaning in GLSL and HLSL, and costs a GPU one instruction.
+// A NaN product of two numbers comes from zero and infinity. One comparison of |a| with -|b| would
+// also tell that both are numbers, but NVIDIA's compiler folds it away when either is a constant.
 static void write_multiply(spirv_writer *w, uint32_t lanes) {
     spirv_id type = spirv_type(w, SCALAR_FLOAT, ir_vector_type(IR_WORD, lanes));
     spirv_id boolean = spirv_type(w, SCALAR_BOOLEAN, ir_vector_type(IR_BOOLEAN, lanes));
     parameters in = begin_routine(w, spirv_routine_id(w, ROUTINE_MULTIPLY, lanes), type, type, 2);
     spirv_id product = spirv_exact(w, RESULT(w, SpvOpFMul, type, in.a, in.b));
     spirv_id is_nan = RESULT(w, SpvOpIsNan, boolean, product);
-    spirv_id above = RESULT(w, SpvOpExtInst, type, ID_GLSL, GLSLstd450FAbs, in.a);
-    spirv_id below =
-        RESULT(w, SpvOpFNegate, type, RESULT(w, SpvOpExtInst, type, ID_GLSL, GLSLstd450FAbs, in.b));
-    spirv_id are_numbers = RESULT(w, SpvOpFOrdGreaterThanEqual, boolean, above, below);
-    spirv_id is_new = RESULT(w, SpvOpLogicalAnd, boolean, is_nan, are_numbers);
+    spirv_id a_is_nan = RESULT(w, SpvOpIsNan, boolean, in.a);
+    spirv_id had_nan =
+        RESULT(w, SpvOpLogicalOr, boolean, a_is_nan, RESULT(w, SpvOpIsNan, boolean, in.b));
+    spirv_id is_new = RESULT(w, SpvOpLogicalNotEqual, boolean, is_nan, had_nan);
     end_routine(w, RESULT(w, SpvOpSelect, type, is_new, slf_spirv_null(w, type), product));
 }
 
@@ -53,18 +52,8 @@ static void write_dot_product(spirv_writer *w, uint32_t lanes) {
     end_routine(w, sum);
 }
 
-static spirv_id splat_constant(spirv_writer *w, spirv_scalar scalar, uint32_t lanes,
-                               uint32_t bits) {
-    spirv_id x = GLOBAL(w, SpvOpConstant, spirv_type(w, scalar, IR_WORD), bits);
-    if (lanes == 1)
-        return x;
-    spirv_id type = spirv_type(w, scalar, ir_vector_type(IR_WORD, lanes));
-    return spirv_put_result(w, &w->globals, SpvOpConstantComposite, type, (spirv_id[]){x, x, x, x},
-                            lanes);
-}
-
 static spirv_id scaled(spirv_writer *w, spirv_id value, uint32_t lanes, float factor) {
-    spirv_id constant = splat_constant(w, SCALAR_FLOAT, lanes, float_bits(factor));
+    spirv_id constant = slf_spirv_splat_constant(w, SCALAR_FLOAT, lanes, float_bits(factor));
     spirv_id type = spirv_type(w, SCALAR_FLOAT, ir_vector_type(IR_WORD, lanes));
     return spirv_exact(w, RESULT(w, SpvOpFMul, type, value, constant));
 }
@@ -74,7 +63,7 @@ static spirv_id scaled(spirv_writer *w, spirv_id value, uint32_t lanes, float fa
 static void write_cut_to_half(spirv_writer *w, uint32_t lanes) {
     spirv_id type = spirv_type(w, SCALAR_FLOAT, ir_vector_type(IR_WORD, lanes));
     spirv_id words = spirv_type(w, SCALAR_UNSIGNED, ir_vector_type(IR_WORD, lanes));
-    spirv_id kept = splat_constant(w, SCALAR_UNSIGNED, lanes, HALF_PRECISION_BITS);
+    spirv_id kept = slf_spirv_splat_constant(w, SCALAR_UNSIGNED, lanes, HALF_PRECISION_BITS);
     parameters in =
         begin_routine(w, spirv_routine_id(w, ROUTINE_CUT_TO_HALF, lanes), type, type, 1);
     spirv_id bits = RESULT(w, SpvOpBitwiseAnd, words, RESULT(w, SpvOpBitcast, words, in.a), kept);

@@ -79,6 +79,16 @@ void slf_spirv_declare_fixed(spirv_writer *w, spirv_section *out) {
     }
 }
 
+spirv_id slf_spirv_splat_constant(spirv_writer *w, spirv_scalar scalar, uint32_t lanes,
+                                  uint32_t bits) {
+    spirv_id x = GLOBAL(w, SpvOpConstant, spirv_type(w, scalar, IR_WORD), bits);
+    if (lanes == 1)
+        return x;
+    spirv_id type = spirv_type(w, scalar, ir_vector_type(IR_WORD, lanes));
+    return spirv_put_result(w, &w->globals, SpvOpConstantComposite, type, (spirv_id[]){x, x, x, x},
+                            lanes);
+}
+
 spirv_id slf_spirv_null(spirv_writer *w, spirv_id type) {
     PUT(&w->globals, SpvOpConstantNull, type, w->next_id);
     return w->next_id++;

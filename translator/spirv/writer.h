@@ -266,6 +266,8 @@ spirv_id slf_spirv_shared_type(spirv_writer *w, SpvOp op, const uint32_t *operan
 spirv_id slf_spirv_own_type(spirv_writer *w, SpvOp op, const uint32_t *operands, size_t count);
 #define OWN_TYPE(w, op, ...) slf_spirv_own_type(w, op, WORDS(__VA_ARGS__))
 
+spirv_id slf_spirv_splat_constant(spirv_writer *w, spirv_scalar scalar, uint32_t lanes,
+                                  uint32_t bits);
 spirv_id slf_spirv_null(spirv_writer *w, spirv_id type);
 
 // `initial` may be 0.
