@@ -5,7 +5,7 @@
 #include "translator/assembly/dialect.h"
 #include "translator/assembly/instruction.h"
 
-enum { WORDS_OF_A_FORM = 300, MOST_TRIES = 100000, ADDRESS = 0x1230 };
+enum { WORDS_OF_A_FORM = RANDOM_ROUNDS(300), MOST_TRIES = 100000, ADDRESS = 0x1230 };
 
 // Sparse and dense words reach the special cases, such as a register of all ones.
 static uint64_t random_bits(uint64_t *seed) {

@@ -74,7 +74,7 @@ static slf_status count_name(void *count, const char *name) {
 }
 
 TEST(after_a_thousand_kills_every_flushed_record_is_there) {
-    enum { KILLS = 1000, KILLS_FOR_A_FOLDER = 200, MOST_NANOSECONDS = 3000000 };
+    enum { KILLS = RANDOM_ROUNDS(1000), KILLS_FOR_A_FOLDER = 200, MOST_NANOSECONDS = 3000000 };
     const char *folder = NULL;
     uint32_t flushed = 0;
     for (uint64_t kill_count = 0, seed = 1; kill_count < KILLS; kill_count++) {

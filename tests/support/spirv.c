@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#if HAS_VALIDATOR
+#if !IS_CROSS_BUILD
 #include <spirv-tools/libspirv.h>
 
 char *spirv_fault(const slf_translation *translation) {

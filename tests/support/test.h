@@ -32,6 +32,9 @@ enum { SKIPPED = 77 };
 // Skips a test that takes fma() as its reference, where that rounds twice, as MinGW's does.
 void skip_unless_fma_is_fused(void);
 
+// The rounds of a long random test. A cross build runs under an emulator, and gets an eighth.
+#define RANDOM_ROUNDS(count) (IS_CROSS_BUILD ? (count) / 8 : (count))
+
 // A seeded generator that gives the same numbers on every host.
 uint64_t random_next(uint64_t *seed);
 uint32_t random_below(uint64_t *seed, uint32_t bound);
