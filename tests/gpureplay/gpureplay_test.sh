@@ -38,6 +38,7 @@ scene 1 "a.scene:5: the 2 bytes at 0xff are not all mapped" "write main 0xff 000
 scene 1 "no such file: gone.bin" "load main 0 gone.bin"
 scene 1 '"draw" is not one of' "draw"
 scene 1 "there is no room" "map local 0 0xffffffffff"
+scene 1 "there is no room" "map label 0 0xffffffffffffff" --tracking
 
 printf '\xef\xbb\xbfgpu rsx\r\n\r\n\tmap\tmain 0X0 0xFf # room\r\nload main 1 "é x.bin"\r\n' >"é x.scene"
 printf 'expect bytes main 0 00Ab\r\n' >>"é x.scene"

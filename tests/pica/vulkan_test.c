@@ -1,8 +1,6 @@
 // What the scenes do not cover, drawn on a Vulkan device.
 #include "tests/pica/libctru.h"
-#include "tools/scene/player.h"
-
-#include <stdio.h>
+#include "tests/support/device.h"
 
 static slf_backend backend;
 
@@ -285,15 +283,5 @@ int main(void) {
         cmocka_unit_test(a_host_without_geometry_shaders_interprets_it),
         cmocka_unit_test(pipelined_frames_are_the_same),
     };
-    scene_renderer *renderer;
-    slf_error error;
-    if (renderer_create(&(renderer_options){.validate = true}, &renderer, &error) != SLF_OK) {
-        fprintf(stderr, "%s\n", error.message);
-        return 1;
-    }
-    backend = *renderer_backend(renderer);
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    failures += renderer_complaints(renderer) != 0;
-    renderer_destroy(renderer);
-    return failures;
+    return run_on_device(tests, COUNT_OF(tests), &backend);
 }

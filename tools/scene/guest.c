@@ -1,4 +1,5 @@
 // The directives in which a scene acts as the guest's CPU, and maps or writes memory.
+#include "base/bits.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "tools/scene/player.h"
@@ -50,6 +51,23 @@ static slf_status write_guest(player *scene, slf_address address, slf_bytes byte
     return SLF_OK;
 }
 
+// The GPU looks for holes a page at a time, so it hears only of the parts that are mapped.
+static slf_status tell_of_unmapping(player *scene, slf_range range) {
+    slf_space space = slf_address_space(range.address);
+    for (size_t i = 0; i < scene->memory.regions.count; i++) {
+        slf_range old = scene->memory.regions.items[i].range;
+        if (space == SLF_SPACE_PICA_VIRTUAL &&
+            slf_address_space(old.address) == SLF_SPACE_PICA_PHYSICAL)
+            old.address = slf_address_in(space, old.address);
+        slf_address begin = MAX(old.address, range.address);
+        slf_address end = MIN(old.address + old.size, range.address + range.size);
+        if (begin < end)
+            TRY(slf_gpu_will_unmap(scene->gpu, (slf_range){begin, end - begin},
+                                   &scene->line.error));
+    }
+    return SLF_OK;
+}
+
 slf_status perform_map(player *scene, bool is_alias) {
     script *line = &scene->line;
     slf_range range;
@@ -60,7 +78,7 @@ slf_status perform_map(player *scene, bool is_alias) {
         TRY(read_address(line, &original));
     TRY(script_end_of_line(line));
     if (is_tracking(scene))
-        TRY(slf_gpu_will_unmap(scene->gpu, range, &line->error));
+        TRY(tell_of_unmapping(scene, range));
     if (is_alias && !memory_alias(&scene->memory, range, original))
         return script_fail(line, "an alias must show part of one mapping");
     if (!is_alias && !memory_map(&scene->memory, range))
