@@ -50,18 +50,24 @@ void slf_arena_reset(slf_arena *arena) {
     arena->left = arena->first ? arena->first->size : 0;
 }
 
-void slf_arena_shrink(slf_arena *arena, size_t kept) {
-    chunk **link = &arena->first;
-    for (; *link && (*link)->size <= kept; link = &(*link)->next)
-        kept -= (*link)->size;
+static void release_from(slf_arena *arena, chunk **link) {
     while (*link) {
         chunk *next = (*link)->next;
         slf_release(&arena->allocator, *link);
         *link = next;
     }
-    slf_arena_reset(arena);
+}
+
+void slf_arena_trim(slf_arena *arena, size_t kept) {
+    chunk **link = &arena->first;
+    bool is_in_use = arena->current;
+    for (size_t total = 0; *link && ((total += (*link)->size) <= kept || is_in_use);
+         link = &(*link)->next)
+        is_in_use &= *link != arena->current;
+    release_from(arena, link);
 }
 
 void slf_arena_release(slf_arena *arena) {
-    slf_arena_shrink(arena, 0);
+    release_from(arena, &arena->first);
+    slf_arena_reset(arena);
 }

@@ -31,8 +31,8 @@ static inline void *arena_take(slf_arena *arena, size_t size) {
 
 void *slf_arena_copy(slf_arena *arena, const void *data, size_t size);
 void slf_arena_reset(slf_arena *arena);
-// Resets it, and lets go of the memory past about `kept` bytes.
-void slf_arena_shrink(slf_arena *arena, size_t kept);
+// Lets go of the memory that is not in use, past about `kept` bytes in all.
+void slf_arena_trim(slf_arena *arena, size_t kept);
 void slf_arena_release(slf_arena *arena);
 
 #endif

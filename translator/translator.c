@@ -45,11 +45,12 @@ static slf_status run(void (*work)(void *user), translator_job *job, const slf_r
     if (!job->translator || !request || !job->result)
         return slf_fail(error, SLF_ERROR_ARGUMENT, "a required argument is NULL");
     slf_context *context = &job->translator->context;
-    slf_arena_shrink(&context->arena, MOST_KEPT_BYTES);
+    slf_arena_reset(&context->arena);
     context->request = request;
     slf_status status = slf_context_run(context, work, job);
     if (status != SLF_OK)
         report(context, &request->program, error);
+    slf_arena_trim(&context->arena, MOST_KEPT_BYTES);
     return status;
 }
 
