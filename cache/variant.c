@@ -176,11 +176,15 @@ slf_status slf_variant_view(shader_variant *variant, uint32_t code_size,
                             const known_override *replacement, const slf_allocator *allocator,
                             const slf_shader **shader, slf_error *error) {
     const shader_view *view = &variant->view;
-    while (view && (view->code_size != code_size || view->replacement != replacement))
+    while (view->code_size != code_size || view->replacement != replacement) {
+        if (!view->next) {
+            TRY(add_view(variant, code_size, replacement, allocator, error));
+            view = variant->view.next;
+            break;
+        }
         view = view->next;
-    if (!view)
-        TRY(add_view(variant, code_size, replacement, allocator, error));
-    *shader = view ? &view->shader : &variant->view.next->shader;
+    }
+    *shader = &view->shader;
     return SLF_OK;
 }
 

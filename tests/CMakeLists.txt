@@ -11,6 +11,7 @@ if(MINGW)
     shadelift_add_folders(test_support support/mingw)
     target_include_directories(test_support PUBLIC support/mingw)
 else()
+    shadelift_private_library(mingw_cmocka support/mingw) # For the warnings and the linter.
     find_library(CMOCKA_LIBRARY cmocka REQUIRED)
     find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
     target_include_directories(test_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})

@@ -102,7 +102,7 @@ static void build_random_formula(ir_builder *ir, void *user) {
 
 TEST(identities_change_no_value) {
     harness fast = {0}, plain = {.request.options.flags = SLF_OPTION_NO_OPTIMISATION};
-    for (uint64_t number = 0; number < 20000; number++) {
+    for (uint64_t number = 0; number < RANDOM_ROUNDS(20000); number++) {
         assert_int_equal(harness_try(&fast, build_random_formula, &number), SLF_OK);
         assert_int_equal(harness_try(&plain, build_random_formula, &number), SLF_OK);
         uint64_t seed = ~number;
@@ -139,7 +139,7 @@ TEST(emulation_rounds_once) {
     assert_int_equal(count_spirv_op(&h.translation, SpvOpFConvert), 4);
     assert_int_equal(count_spirv_op(&h.translation, SpvOpGroupDecorate), 0);
     uint64_t seed = 1;
-    for (int run = 0; run < 200000; run++) {
+    for (int run = 0; run < RANDOM_ROUNDS(200000); run++) {
         uint32_t in[HARNESS_PORTS] = {0}, out[HARNESS_PORTS];
         in[0] = near_a_tie(&seed);
         in[1] = near_a_tie(&seed);

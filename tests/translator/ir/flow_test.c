@@ -111,7 +111,7 @@ TEST(random_graphs_compute_what_a_program_counter_does) {
     static program p;
     harness h = {0};
     uint32_t compared = 0;
-    for (uint64_t number = 0; number < 3000; number++) {
+    for (uint64_t number = 0; number < RANDOM_ROUNDS(3000); number++) {
         uint64_t seed = number;
         p.length = 1 + random_below(&seed, number % 50 ? 24 : 400);
         uint32_t reach = 1 + random_below(&seed, number % 2 ? 5 : p.length);
@@ -123,7 +123,7 @@ TEST(random_graphs_compute_what_a_program_counter_does) {
             assert_valid_spirv(&h.translation, "a random graph");
         compared += check(&h, &p, &seed);
     }
-    assert_true(compared > 15000);
+    assert_true(compared > RANDOM_ROUNDS(15000));
     harness_release(&h);
 }
 

@@ -3,7 +3,7 @@
 #include "tests/support/test.h"
 #include "tests/translator/pica/model.h"
 
-enum { PROGRAM_COUNT = 1200, LARGEST = 1 << 18 };
+enum { PROGRAM_COUNT = RANDOM_ROUNDS(1200), LARGEST = 1 << 18 };
 
 static void check(uint32_t flags, uint64_t seed) {
     rig *r = interpreter_rig((slf_options){.flags = flags});
