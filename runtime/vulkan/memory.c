@@ -8,13 +8,6 @@ enum {
     LARGEST_SHARED_BLOCK = SHARED_PAGE_SIZE / 8
 };
 
-// The event in hand fails, but the next one finds room.
-static slf_status check_allocation(slf_vulkan *vk, VkResult result) {
-    if (result != VK_SUCCESS)
-        vk->resources.device_is_full = vk->needs_tidying = true;
-    return slf_vk_check(result, "allocating memory", &vk->error);
-}
-
 static VkBufferUsageFlags buffer_usage(const slf_vulkan *vk) {
     VkBufferUsageFlags usage =
         VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
@@ -48,7 +41,8 @@ static slf_status allocate_memory(slf_vulkan *vk, memory_page *page,
         .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
         .pNext = page->buffer && vk->device->enabled.core12.bufferDeviceAddress ? &addressed : NULL,
         .allocationSize = needs->size};
-    const uint32_t count = types->memoryTypeCount;
+    bool has_too_many = vk->memory.page_count > limits_of(vk)->maxMemoryAllocationCount;
+    const uint32_t count = has_too_many ? 0 : types->memoryTypeCount;
     VkResult result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
     for (uint32_t turn = 0; turn < 2 * count && result != VK_SUCCESS; turn++) {
         page->type = info.memoryTypeIndex = turn < count ? turn : turn - count;
@@ -63,7 +57,9 @@ static slf_status allocate_memory(slf_vulkan *vk, memory_page *page,
         result = vk->api.vkAllocateMemory(vk->handle, &info, NULL, &memory);
         page->memory = result == VK_SUCCESS ? memory : VK_NULL_HANDLE;
     }
-    return check_allocation(vk, result);
+    if (result != VK_SUCCESS) // The event in hand fails, but the next one finds room.
+        vk->resources.device_is_full = vk->needs_tidying = true;
+    return slf_vk_check(result, "allocating memory", &vk->error);
 }
 
 static slf_status back_page(slf_vulkan *vk, memory_page *page, uint32_t image_types) {
@@ -92,8 +88,6 @@ static slf_status back_page(slf_vulkan *vk, memory_page *page, uint32_t image_ty
 
 static slf_status create_page(slf_vulkan *vk, page_kind kind, uint64_t size, uint32_t image_types,
                               bool shared, memory_page **result) {
-    if (vk->memory.page_count >= limits_of(vk)->maxMemoryAllocationCount)
-        return check_allocation(vk, VK_ERROR_TOO_MANY_OBJECTS);
     memory_page *page = slf_allocate(&vk->allocator, sizeof *page + (shared ? TREE_NODES : 0));
     if (!page)
         return out_of_memory(vk);

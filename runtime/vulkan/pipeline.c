@@ -4,8 +4,9 @@
 // A run may have ended for another reason, or in another thread's pipeline, so a draw tries again.
 enum { CRASHES_FORGIVEN_BY_A_DRAW = 1, COMPILED_BETWEEN_SAVES = 64 };
 
-// Drivers do not say what a pipeline costs them, so this is a guess.
-enum { PIPELINE_BYTES = 16 << 10, BYTES_FOR_EACH_OF_SPIRV = 4 };
+// Drivers do not say what a pipeline costs them, so this is a guess. lavapipe takes 300 KiB for the
+// smallest shader.
+enum { PIPELINE_BYTES = 16 << 10, BYTES_FOR_EACH_OF_SPIRV = 4, TIMES_MORE_ON_A_CPU = 8 };
 
 static void destroy_pipeline(slf_vulkan *vk, void *object) {
     vk->api.vkDestroyPipeline(vk->handle, ((pipeline *)object)->handle, NULL);
@@ -141,7 +142,8 @@ static uint64_t estimate_cost(const slf_vulkan *vk, const pipeline_key *key) {
     for (unsigned stage = 0; stage < SLF_STAGE_COUNT && compiles_shaders(vk, key); stage++)
         if (shader_in(key, stage))
             bytes += BYTES_FOR_EACH_OF_SPIRV * shader_in(key, stage)->translation.spirv_size;
-    return bytes;
+    bool is_cpu = vk->device->properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+    return is_cpu ? TIMES_MORE_ON_A_CPU * bytes : bytes;
 }
 
 static slf_status start(slf_vulkan *vk, pipeline *wanted, unsigned forgiven) {

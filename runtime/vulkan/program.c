@@ -44,8 +44,8 @@ static void note_interface(program *made, const slf_reflection *reflection) {
     }
     made->captured_buffers = 0; // These two go by the last stage.
     made->sizes_points = false;
-    for (const slf_port *port = reflection->outputs;
-         port < reflection->outputs + reflection->output_count; port++) {
+    for (uint32_t i = 0; i < reflection->output_count; i++) {
+        const slf_port *port = &reflection->outputs[i];
         made->sizes_points |= port->builtin == SLF_BUILTIN_POINT_SIZE;
         if (port->flags & SLF_PORT_CAPTURED)
             made->captured_buffers |= (uint8_t)(1u << port->capture_buffer);

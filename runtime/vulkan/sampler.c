@@ -152,7 +152,7 @@ static void report_filtering(const slf_vulkan *vk, const sampler_key *key,
         "a format that the device cannot filter gives its nearest texel");
     approximate_if(vk,
                    is_linear(key) && guest->anisotropy > 1 &&
-                       (!info->anisotropyEnable || info->maxAnisotropy < guest->anisotropy),
+                       (!info->anisotropyEnable || info->maxAnisotropy < (float)guest->anisotropy),
                    "anisotropic filtering takes fewer samples");
     approximate_if(vk, guest->lod_bias < info->mipLodBias || guest->lod_bias > info->mipLodBias,
                    "a sampler's bias of the level stops at the device's limit");

@@ -97,6 +97,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         slf_vulkan *vk = back_ends[level];
         pipeline_key key;
         pipeline *started;
+        // lavapipe frees destroyed pipelines only at a submit, so eviction is given one to make.
+        if (!slf_vk_pipelines_fit_budget(vk))
+            slf_vk_after_barrier(vk);
         if (slf_vk_tidy_pipelines(vk) != SLF_OK ||
             (slf_vk_read_description(vk, (slf_bytes){bytes, size}, &key) == SLF_OK &&
              slf_vk_request_pipeline(vk, &key, 0, &started) == SLF_OK &&

@@ -45,7 +45,7 @@ TEST(memory_holds_steady_while_shaders_textures_samplers_and_layouts_change) {
         SLF_OK);
     rig_device()->properties.limits.maxSamplerAllocationCount = 200;
     rig test;
-    rig_open(&test, &(rig_options){.vulkan = {&allocator, BUDGET, .pipeline_budget = MIB},
+    rig_open(&test, &(rig_options){.vulkan = {&allocator, BUDGET, .pipeline_budget = 4 * MIB},
                                    .cache = cache});
     size_t settled = 0;
     for (uint32_t i = 0; i < submits; i++) {
@@ -76,11 +76,14 @@ TEST(a_pipeline_in_use_outlasts_those_that_come_and_go) {
     slf_cache *cache;
     assert_int_equal(slf_cache_open(NULL, &cache, NULL), SLF_OK);
     rig test;
-    rig_open(&test, &(rig_options){.vulkan.pipeline_budget = MIB / 2, .cache = cache});
+    rig_open(&test, &(rig_options){.cache = cache});
     for (uint32_t i = 0; i < 100; i++) {
         uint64_t compiled = stats(&test).pipelines_compiled;
         test.draw.stages[SLF_STAGE_FRAGMENT].shader = &tint_shader;
         rig_cover(&test, 0, 0, 0, 0, 0);
+        if (!i)
+            test.vulkan->options.pipeline_budget =
+                16 * test.vulkan->pipelines.tables[PIPELINES].cost;
         assert_true(!i || stats(&test).pipelines_compiled == compiled);
         test.draw.stages[SLF_STAGE_FRAGMENT].shader = translate_numbered(&test, cache, i);
         rig_cover(&test, 0, 0, 0, 0, 0);
