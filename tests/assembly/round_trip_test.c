@@ -5,7 +5,7 @@
 #include "translator/assembly/dialect.h"
 #include "translator/assembly/instruction.h"
 
-enum { WORDS_OF_A_FORM = RANDOM_ROUNDS(300), MOST_TRIES = 100000, ADDRESS = 0x1230 };
+enum { WORDS_OF_A_FORM = RANDOM_ROUNDS(300), MOST_TRIES = RANDOM_ROUNDS(100000), ADDRESS = 0x1230 };
 
 // Sparse and dense words reach the special cases, such as a register of all ones.
 static uint64_t random_bits(uint64_t *seed) {
@@ -92,7 +92,7 @@ static void programs(void **state) {
     slf_program program = {0};
     dialect_or_skip(state, &program.isa);
     uint64_t seed = 2;
-    for (unsigned i = 0; i < 500; i++) {
+    for (unsigned i = 0; i < RANDOM_ROUNDS(500); i++) {
         uint8_t code[1024], companion[1024], constants[64];
         program.stage = (slf_stage)random_below(&seed, SLF_STAGE_COUNT);
         program.code = random_bytes(&seed, code, sizeof code);

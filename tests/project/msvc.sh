@@ -14,8 +14,8 @@ find base cache gen runtime translator "$build/generated/isa" -name '*.c' -print
     xargs -0 -n 16 -P "$(nproc)" "${clang[@]}" -std=c11
 
 # <windows.h> makes macros of words such as "near" and "interface".
-printf '#include <%s>\n' windows.h "$SOURCE_DIR"/*/include/shadelift/*.h >"$work/headers.c"
-"${clang[@]}" -std=c11 "$work/headers.c"
+printf '#include <%s>\n' "$SOURCE_DIR"/*/include/shadelift/*.h >"$work/headers.c"
+"${clang[@]}" -std=c11 -include windows.h "$work/headers.c"
 "${clang[@]}" -std=c++14 -x c++ "$work/headers.c"
 
 if grep -rnE --include='*.[ch]' '\[(static|const|restrict) |\b(max_align_t|_Complex|_Atomic)\b' \
