@@ -82,3 +82,11 @@ run 0 "$shaderdump" asm --isa maxwell --words <<<$'EXIT\n100: BRA 0x100'
 equal "$output" $'e30000000007000f\ne2400fffff87000f'
 run 0 "$shaderdump" disasm --isa maxwell --words --strict <<<e30000010007000f && says EXIT 100000000
 dump 2 disasm --words
+
+# One program may go to a file, though never to its own; several go to a folder, whatever its name
+dump 0 translate "$programs/ps3_vertex.asm" -o lone/one.spv && dump 0 validate lone/one.spv && test -f lone/one.spv
+dump 0 translate "$programs" -o lone/all.spv && test -f lone/all.spv/ps3_vertex.asm.spv
+dump 0 disasm "$programs/ps3_vertex.asm" -o lone/one.asm && echo '# mine' >>lone/one.asm
+dump 1 disasm lone/one.asm -o lone/one.asm && grep -q mine lone/one.asm
+
+gzip -c "$samples/ps3/f_ggx1.fpo" >shader.gz && dump 1 info shader.gz && says "compressed with gzip"

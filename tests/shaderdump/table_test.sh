@@ -49,6 +49,7 @@ cp small.pack kept.pack
 dump 2 table small.pack -o small.pack && dump 1 table empty.vpo -o small.pack && cmp small.pack kept.pack
 dump 1 table "$programs" -o empty.vpo/table.pack && says "was not written"
 echo '{"name": "mine"}' >package.json && dump 2 table "$programs" -o package.pack && grep -q mine package.json
+dump 2 table "$programs" -o small.pack --overrides misspelt && says "no such folder"
 mkdir again && cp "$programs/ps3_vertex.asm" again && cp small.pack again/table.pack
 dump 0 table again -o again/table.pack && says "1 programs"
 

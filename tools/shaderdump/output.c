@@ -21,8 +21,17 @@ static bool claim(slf_map *taken, const char *path) {
     return set_add(taken, key);
 }
 
+bool output_may_be_a_file(const char *output, const char *suffix) {
+    return path_has_suffix(output, suffix) && slf_path_examine(output).kind != PATH_FOLDER;
+}
+
 char **output_paths_choose(const catalog *programs, const char *folder, const char *suffix) {
     char **paths = tool_allocate(programs->entries.count, sizeof *paths);
+    if (programs->entries.count == 1 && output_may_be_a_file(folder, suffix) &&
+        !is_same_file(folder, programs->entries.items->file->path)) {
+        *paths = tool_format("%s", folder);
+        return paths;
+    }
     const char *slash = *path_name(folder) ? "/" : "";
     slf_map taken = {0};
     for (size_t i = 0; i < programs->entries.count; i++)

@@ -4,6 +4,9 @@
 
 #include "tools/shaderdump/catalog.h"
 
+// Whether -o ends in the suffix, and is not a folder. A lone program then goes to that very file.
+bool output_may_be_a_file(const char *output, const char *suffix);
+
 // A path in the folder for each entry: its file's own, its number unless it is alone, and the
 // suffix. No two are equal, even to a file system that ignores letter case, and none is an input's.
 char **output_paths_choose(const catalog *programs, const char *folder, const char *suffix);

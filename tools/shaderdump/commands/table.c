@@ -234,6 +234,8 @@ int run_table(int argc, char **argv) {
         tool_wrong_call(&command,
                         "the table, its .json file and the report each need their own name");
 
+    if (overrides && slf_path_examine(overrides).kind == PATH_MISSING)
+        tool_wrong_call(&command, "--overrides %s: no such folder", overrides);
     char *json_path = json_path_for(output);
     check_json_is_ours(&command, json_path);
     catalog programs;

@@ -61,11 +61,12 @@ int run_translate(int argc, char **argv) {
     static const char *const suffixes[] = {".spv", ".spvasm", ".ir", ".glsl", ".hlsl", ".msl"};
     const char *folder = NULL;
     int form = FORM_SPV;
-    const tool_option options[] = {
-        {"output", 'o', "DIR", "The folder to write to. Required.", .text = &folder},
-        {"emit", 0, "spv|spvasm|ir|glsl|hlsl|msl", "What to write; spv by default.",
-         .choice = &form},
-        {0}};
+    const tool_option options[] = {{"output", 'o', "DIR",
+                                    "A folder, or for one program a file such as a.spv.",
+                                    .text = &folder},
+                                   {"emit", 0, "spv|spvasm|ir|glsl|hlsl|msl",
+                                    "What to write; spv by default.", .choice = &form},
+                                   {0}};
     const tool_command command = {"shaderdump translate", "PATH... -o DIR",
                                   "Translates each program, and writes one file for it.", options,
                                   1};
@@ -77,7 +78,8 @@ int run_translate(int argc, char **argv) {
     catalog *programs = &work.programs;
     catalog_open(programs, settings);
     slf_error error;
-    if (slf_folder_create(folder, &error) != SLF_OK) {
+    if (!output_may_be_a_file(folder, suffixes[form]) &&
+        slf_folder_create(folder, &error) != SLF_OK) {
         tool_complain("%s", error.message);
         catalog_close(programs);
         return EXIT_INPUT_FAILED;

@@ -69,6 +69,17 @@ static bool scan(const file_search *search, size_t start) {
     return met;
 }
 
+// Puts a likelier cause in the error, if the file starts as one of these does.
+static void blame_compression(slf_bytes file, slf_error *error) {
+    static const char *const formats[][2] = {
+        {"\x1f\x8b", "gzip"}, {"\x28\xb5\x2f\xfd", "Zstandard"}, {"Yaz0", "Yaz0"},
+        {"PK\3\4", "ZIP"},    {"7z\xbc\xaf", "7-Zip"},           {"Rar!", "RAR"}};
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (starts_with(file, formats[i][0]))
+            slf_fail(error, SLF_ERROR_UNSUPPORTED, "this is compressed with %s; unpack it first",
+                     formats[i][1]);
+}
+
 static void search_containers(const file_search *search) {
     slf_error error;
     size_t size = read_container(search, 0, &error);
@@ -76,6 +87,7 @@ static void search_containers(const file_search *search) {
         return;
     if (scan(search, size) || size)
         return;
+    blame_compression(search->file, &error);
     if (search->must_hold_a_program || is_named_like_a_shader(search->path) ||
         slf_is_listing(search->file) ||
         (search->file.size && slf_container_find(search->file, 0) == 0))
