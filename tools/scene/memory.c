@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-static const uint64_t most_memory = UINT64_C(16) << 30;
-
 static uint64_t end_of(slf_range range) {
     return range.address + range.size;
 }
@@ -50,7 +48,8 @@ static void place(scene_memory *memory, memory_region added) {
 bool memory_map(scene_memory *memory, slf_range range) {
     if (!range.size)
         return true;
-    uint8_t *bytes = range.size <= most_memory - memory->allocated ? calloc(range.size, 1) : NULL;
+    uint8_t *bytes =
+        range.size <= memory->most_allocated - memory->allocated ? calloc(range.size, 1) : NULL;
     if (!bytes)
         return false;
     memory->allocated += range.size;

@@ -11,11 +11,11 @@ typedef struct memory_region {
     uint8_t *bytes;
 } memory_region;
 
-// All zero is empty.
+// All zero but for the limit is empty.
 typedef struct scene_memory {
     LIST(memory_region) regions; // In order of address, with no overlap.
     LIST(uint8_t *) allocations;
-    uint64_t allocated;
+    uint64_t allocated, most_allocated;
 } scene_memory;
 
 // These two replace whatever was mapped there. They are false when there is too much memory, and

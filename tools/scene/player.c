@@ -295,6 +295,7 @@ static void list_unknown_methods(player *scene) {
 
 bool scene_play(const char *path, const scene_options *options, scene_result *result) {
     player scene = {.options = options};
+    scene.memory.most_allocated = options->most_memory ? options->most_memory : UINT64_C(16) << 30;
     slf_gpu_stats before = {0};
     uint64_t complaints = options->renderer ? renderer_complaints(options->renderer) : 0;
     if (play(&scene, path, &before) != SLF_OK) {

@@ -33,6 +33,7 @@ typedef struct scene_options {
     // that changed memory in the first repeat. The figures are then of those alone.
     uint32_t repeats;
     uint64_t guest_nanoseconds; // The guest's CPU is busy for so long after each of those.
+    uint64_t most_memory;       // That it may map in all; 0 means 16 GiB.
     const char *record_path;
     const char *png_stem; // Each checked image is saved as STEM-N.png, and STEM-N-difference.png.
     slf_bytes text;       // If not empty, it stands for the file's contents.
