@@ -11,6 +11,12 @@ typedef struct slf_arena_chunk {
     _Alignas(ARENA_ALIGNMENT) uint8_t bytes[];
 } chunk;
 
+static void release_chunk(slf_arena *arena, chunk *released) {
+    if (released)
+        ASAN_UNPOISON_MEMORY_REGION(released->bytes, released->size);
+    slf_release(&arena->allocator, released);
+}
+
 // Returns the chunk after the current one, first replacing it if it is too small.
 static chunk *next_chunk(slf_arena *arena, size_t size) {
     chunk **link = arena->current ? &arena->current->next : &arena->first;
@@ -24,19 +30,19 @@ static chunk *next_chunk(slf_arena *arena, size_t size) {
         return NULL;
     fresh->next = old ? old->next : NULL;
     fresh->size = capacity;
-    slf_release(&arena->allocator, old);
+    ASAN_POISON_MEMORY_REGION(fresh->bytes, capacity);
+    release_chunk(arena, old);
     return *link = fresh;
 }
 
 void *slf_arena_take_from_next_chunk(slf_arena *arena, size_t size) {
-    chunk *next = size < SIZE_MAX / 2 ? next_chunk(arena, size) : NULL;
+    chunk *next = size < SIZE_MAX / 2 ? next_chunk(arena, size + ARENA_GAP) : NULL;
     if (!next)
         return NULL;
-    size = (size_t)align_up(size, ARENA_ALIGNMENT);
     arena->current = next;
-    arena->next = next->bytes + size;
-    arena->left = next->size - size;
-    return next->bytes;
+    arena->next = next->bytes;
+    arena->left = next->size;
+    return arena_take_here(arena, size);
 }
 
 void *slf_arena_copy(slf_arena *arena, const void *data, size_t size) {
@@ -45,6 +51,8 @@ void *slf_arena_copy(slf_arena *arena, const void *data, size_t size) {
 }
 
 void slf_arena_reset(slf_arena *arena) {
+    for (chunk *each = arena->first; HAS_ADDRESS_SANITIZER && each; each = each->next)
+        ASAN_POISON_MEMORY_REGION(each->bytes, each->size);
     arena->current = arena->first;
     arena->next = arena->first ? arena->first->bytes : NULL;
     arena->left = arena->first ? arena->first->size : 0;
@@ -53,7 +61,7 @@ void slf_arena_reset(slf_arena *arena) {
 static void release_from(slf_arena *arena, chunk **link) {
     while (*link) {
         chunk *next = (*link)->next;
-        slf_release(&arena->allocator, *link);
+        release_chunk(arena, *link);
         *link = next;
     }
 }

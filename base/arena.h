@@ -16,17 +16,33 @@ typedef struct slf_arena {
 
 enum { ARENA_ALIGNMENT = 16 };
 
+// AddressSanitizer is told which bytes are handed out, and gets a gap after each block to guard.
+#if HAS_ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+enum { ARENA_GAP = ARENA_ALIGNMENT };
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, size) ((void)(memory), (void)(size))
+#define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)(memory), (void)(size))
+enum { ARENA_GAP = 0 };
+#endif
+
+// The current chunk has room for it.
+static inline void *arena_take_here(slf_arena *arena, size_t size) {
+    size_t taken = (size + ARENA_GAP + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    void *memory = arena->next;
+    arena->next += taken;
+    arena->left -= taken;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
+    return memory;
+}
+
 void *slf_arena_take_from_next_chunk(slf_arena *arena, size_t size);
 
 // Uninitialised memory that lasts until the next reset. NULL when memory runs out.
 static inline void *arena_take(slf_arena *arena, size_t size) {
-    if (UNLIKELY(size >= arena->left))
-        return slf_arena_take_from_next_chunk(arena, size);
-    size = (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
-    void *memory = arena->next;
-    arena->next += size;
-    arena->left -= size;
-    return memory;
+    return UNLIKELY(size >= arena->left || size + ARENA_GAP >= arena->left)
+               ? slf_arena_take_from_next_chunk(arena, size)
+               : arena_take_here(arena, size);
 }
 
 void *slf_arena_copy(slf_arena *arena, const void *data, size_t size);
