@@ -2,7 +2,9 @@
 #include "runtime/vulkan/renderer.h"
 #include "runtime/vulkan/transfer.h"
 
-enum { DEFAULT_PIPELINE_BUDGET = 256 << 20, LARGEST_KEPT_SCRATCH = 32 << 20 };
+// The largest Switch games have about 25,000 shaders, and all must fit for warm-up to do its job.
+#define DEFAULT_PIPELINE_BUDGET (UINT64_C(2) << 30)
+enum { LARGEST_KEPT_SCRATCH = 32 << 20 };
 
 static slf_status reported(slf_vulkan *vk, slf_status status, slf_error *error) {
     if (status != SLF_OK) {

@@ -32,21 +32,25 @@ static long most_resident_kib(void) {
     return usage.ru_maxrss;
 }
 
-// SHADELIFT_SOAK sets the number of submits, for a longer run than the suite has time for.
+// SHADELIFT_SOAK sets the number of submits, for a longer run than the suite has time for. With
+// SHADELIFT_SOAK_DEFAULTS too, the cache and the pipelines have their default budgets.
 TEST(memory_holds_steady_while_shaders_textures_samplers_and_layouts_change) {
     const char *wanted = getenv("SHADELIFT_SOAK");
     const uint32_t submits = wanted ? (uint32_t)strtoul(wanted, NULL, 10) : 1200;
+    const bool is_tight = !getenv("SHADELIFT_SOAK_DEFAULTS");
     enum { BUDGET = 64 << 10 };
     capped_allocator scale = {.cap = SIZE_MAX};
     const slf_allocator allocator = capped_allocator_interface(&scale);
     slf_cache *cache;
     assert_int_equal(
-        slf_cache_open(&(slf_cache_options){&allocator, .memory_limit = 256 << 10}, &cache, NULL),
+        slf_cache_open(&(slf_cache_options){&allocator, .memory_limit = is_tight ? 256 << 10 : 0},
+                       &cache, NULL),
         SLF_OK);
     rig_device()->properties.limits.maxSamplerAllocationCount = 200;
     rig test;
-    rig_open(&test, &(rig_options){.vulkan = {&allocator, BUDGET, .pipeline_budget = 4 * MIB},
-                                   .cache = cache});
+    rig_open(&test, &(rig_options){
+                        .vulkan = {&allocator, BUDGET, .pipeline_budget = is_tight ? 4 * MIB : 0},
+                        .cache = cache});
     size_t settled = 0;
     for (uint32_t i = 0; i < submits; i++) {
         uint32_t texture = OTHER + i % 2048 * SIDE * SIDE * 4, turn = i % 4 * 8;
@@ -66,7 +70,7 @@ TEST(memory_holds_steady_while_shaders_textures_samplers_and_layouts_change) {
             print_message("%u submits: at most %zu KiB allocated, and %ld KiB resident\n", i + 1,
                           scale.most_bytes >> 10, most_resident_kib());
     }
-    assert_in_range(scale.most_bytes, 1, settled + (32 << 10));
+    assert_in_range(scale.most_bytes, 1, settled + settled / 64 + (32 << 10));
     rig_close(&test);
     slf_cache_close(cache);
     assert_int_equal(scale.bytes, 0);

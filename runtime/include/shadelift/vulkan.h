@@ -30,8 +30,8 @@ typedef struct slf_vulkan_options {
     // Bytes of images and buffers to keep; the longest unused go first. 0 means half of the
     // device's memory, up to 4 GiB.
     uint64_t memory_budget;
-    // The same for pipelines and their shaders, by an estimate. 0 means 256 MiB, which on a GPU is
-    // about 4,000 shaders with 10 KiB of SPIR-V each.
+    // The same for pipelines and their shaders, by an estimate. 0 means 2 GiB, which on a GPU is
+    // about 30,000 shaders with 10 KiB of SPIR-V each.
     uint64_t pipeline_budget;
     // Leaves a draw out while its pipeline compiles, instead of waiting. What a game draws only
     // once may then be missing for good.
