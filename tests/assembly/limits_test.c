@@ -46,11 +46,11 @@ TEST(a_section_has_its_limit) {
 
 TEST(an_instruction_has_its_limit) {
     char text[1100];
-    uint32_t word;
+    uint32_t words[SLF_MOST_INSTRUCTION_WORDS];
     snprintf(text, sizeof text, "MOV o0,%*s", 1017, "v0");
-    assert_int_equal(slf_assemble_instruction(SLF_ISA_PICA, text, 0, &word, NULL), SLF_OK);
+    assert_int_equal(slf_assemble_instruction(SLF_ISA_PICA, text, 0, words, NULL), SLF_OK);
     snprintf(text, sizeof text, "MOV o0,%*s", 1018, "v0");
-    assert_int_equal(slf_assemble_instruction(SLF_ISA_PICA, text, 0, &word, NULL), SLF_ERROR_LIMIT);
+    assert_int_equal(slf_assemble_instruction(SLF_ISA_PICA, text, 0, words, NULL), SLF_ERROR_LIMIT);
 }
 
 int main(void) {

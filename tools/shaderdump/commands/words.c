@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_WORDS = 4, DIGITS_IN_A_WORD = 8 };
+enum { DIGITS_IN_A_WORD = 8 };
 
 typedef slf_status line_converter(script *reader, slf_isa isa, uint32_t flags);
 
@@ -32,7 +32,7 @@ static slf_status read_hexadecimal(script *reader, const char *what, uint32_t *w
 }
 
 static slf_status disassemble_line(script *reader, slf_isa isa, uint32_t flags) {
-    uint32_t words[MOST_WORDS] = {0}, address = 0;
+    uint32_t words[SLF_MOST_INSTRUCTION_WORDS] = {0}, address = 0;
     char text[SLF_INSTRUCTION_TEXT_SIZE];
     TRY(read_hexadecimal(reader, "word", words, slf_instruction_word_count(isa)));
     if (script_has_word(reader))
@@ -45,7 +45,7 @@ static slf_status disassemble_line(script *reader, slf_isa isa, uint32_t flags) 
 
 // The line is the instruction, after "ADDRESS:" if it has one.
 static slf_status assemble_line(script *reader, slf_isa isa, uint32_t flags) {
-    uint32_t words[MOST_WORDS] = {0};
+    uint32_t words[SLF_MOST_INSTRUCTION_WORDS] = {0};
     char *colon;
     unsigned long address = strtoul(reader->rest, &colon, 16);
     bool has_address = *colon == ':' && colon != reader->rest;

@@ -18,6 +18,9 @@ typedef enum slf_disassembly_flags {
 // bytecode or was left out of the build.
 SLF_API uint32_t slf_instruction_word_count(slf_isa isa);
 
+enum { SLF_MOST_INSTRUCTION_WORDS = 4 };
+
+// These read and write slf_instruction_word_count(isa) words.
 // `address` is the instruction's, in bytes. Only relative branches depend on it.
 SLF_API slf_status slf_disassemble_instruction(slf_isa isa, const uint32_t *words, uint32_t address,
                                                uint32_t flags, char text[SLF_INSTRUCTION_TEXT_SIZE],
