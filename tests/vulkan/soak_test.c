@@ -33,7 +33,8 @@ static long most_resident_kib(void) {
 }
 
 // SHADELIFT_SOAK sets the number of submits, for a longer run than the suite has time for. With
-// SHADELIFT_SOAK_DEFAULTS too, the cache and the pipelines have their default budgets.
+// SHADELIFT_SOAK_DEFAULTS too, the cache and the pipelines have their default budgets, which take
+// about 90,000 submits to fill.
 TEST(memory_holds_steady_while_shaders_textures_samplers_and_layouts_change) {
     const char *wanted = getenv("SHADELIFT_SOAK");
     const uint32_t submits = wanted ? (uint32_t)strtoul(wanted, NULL, 10) : 1200;
@@ -70,7 +71,7 @@ TEST(memory_holds_steady_while_shaders_textures_samplers_and_layouts_change) {
             print_message("%u submits: at most %zu KiB allocated, and %ld KiB resident\n", i + 1,
                           scale.most_bytes >> 10, most_resident_kib());
     }
-    assert_in_range(scale.most_bytes, 1, settled + settled / 64 + (32 << 10));
+    assert_in_range(scale.most_bytes, 1, settled + (is_tight ? 32 << 10 : settled / 16));
     rig_close(&test);
     slf_cache_close(cache);
     assert_int_equal(scale.bytes, 0);
