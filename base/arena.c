@@ -51,8 +51,10 @@ void *slf_arena_copy(slf_arena *arena, const void *data, size_t size) {
 }
 
 void slf_arena_reset(slf_arena *arena) {
-    for (chunk *each = arena->first; HAS_ADDRESS_SANITIZER && each; each = each->next)
+#if HAS_ADDRESS_SANITIZER
+    for (chunk *each = arena->first; each; each = each->next)
         ASAN_POISON_MEMORY_REGION(each->bytes, each->size);
+#endif
     arena->current = arena->first;
     arena->next = arena->first ? arena->first->bytes : NULL;
     arena->left = arena->first ? arena->first->size : 0;

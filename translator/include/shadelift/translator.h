@@ -9,7 +9,7 @@
 SLF_BEGIN_DECLARATIONS
 
 // Rises whenever some input would give other SPIR-V or reflection than before.
-#define SLF_TRANSLATOR_VERSION 1
+#define SLF_TRANSLATOR_VERSION 2
 
 // What a host may lack. The output is SPIR-V 1.3, for Vulkan 1.1 with robustBufferAccess.
 // A shader works around a missing feature, or fails with SLF_ERROR_HOST and its name.
