@@ -16,8 +16,8 @@ typedef struct register_file {
     ir_variable first[VIEW_COUNT];
     // For each R register, a bit for each of its eight halves that the other view has yet to get.
     uint8_t newer[VIEW_COUNT][REGISTER_COUNT];
-    uint8_t conditional[REGISTER_COUNT]; // The newer halves whose write may not have happened.
     uint64_t written;                    // A bit for each R register that has any of those set.
+    uint8_t conditional[REGISTER_COUNT]; // The newer halves whose write may not have happened.
     // In a program with flow, a bit for each R register that is ever read through the view.
     uint64_t read[VIEW_COUNT];
 } register_file;

@@ -53,7 +53,7 @@ static ir_ref saturating_sum(ir_builder *ir, ir_ref a, ir_ref b) {
 // Each byte stands for a number from -1 to 1.
 static ir_ref dot3(ir_builder *ir, ir_ref a, ir_ref b) {
     ir_ref first = ir_plus(ir, a, -FULL_BYTE / 2), second = ir_plus(ir, b, -FULL_BYTE / 2);
-    ir_ref sum = ir_round_even(ir, ir_times(ir, dot(ir, first, second), 4 / FULL_BYTE));
+    ir_ref sum = ir_round_even(ir, ir_times(ir, ir_dot(ir, first, second), 4 / FULL_BYTE));
     return ir_splat(ir_clamped(ir, sum, 0, FULL_BYTE), 3);
 }
 

@@ -79,10 +79,6 @@ static inline ir_ref mixed(ir_builder *ir, ir_ref start, ir_ref end, ir_ref shar
     return ir_fadd(ir, start, weighted(ir, ir_fsub(ir, end, start), share));
 }
 
-static inline ir_ref dot(ir_builder *ir, ir_ref a, ir_ref b) {
-    return ir_dot(ir, a, b);
-}
-
 static inline ir_ref to_bytes(ir_builder *ir, ir_ref fractions) {
     return ir_round_even(ir, ir_times(ir, fractions, FULL_BYTE));
 }

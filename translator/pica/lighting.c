@@ -26,7 +26,7 @@ typedef struct light {
     ir_uniform_words((s)->ir, (s)->lights, (l)->offset + offsetof(slf_pica_light, member), count)
 
 static ir_ref normalized(ir_builder *ir, ir_ref vector) {
-    return weighted(ir, vector, ir_rsqrt(ir, dot(ir, vector, vector)));
+    return weighted(ir, vector, ir_rsqrt(ir, ir_dot(ir, vector, vector)));
 }
 
 static ir_ref cross(ir_builder *ir, ir_ref a, ir_ref b) {
@@ -56,7 +56,7 @@ static ir_ref bump_vector(const surface *s) {
     if (s->form->bump == PICA_BUMP_TANGENT || s->form->keeps_bump_z)
         return vector;
     ir_ref flat = ir_lanes(ir, vector, MASK_XY);
-    ir_ref z = ir_sqrt(ir, ir_fmax(ir, taken_from(ir, 1, dot(ir, flat, flat)), IR_ZERO));
+    ir_ref z = ir_sqrt(ir, ir_fmax(ir, taken_from(ir, 1, ir_dot(ir, flat, flat)), IR_ZERO));
     return slf_ir_compose(ir, (ir_ref[]){ir_lane(ir, flat, 0), ir_lane(ir, flat, 1), z}, 3);
 }
 
@@ -108,14 +108,14 @@ static ir_ref folded(const surface *s, const light *l, ir_ref cosine) {
 static ir_ref cosine_of(const surface *s, const light *l, pica_angle angle) {
     ir_builder *ir = s->ir;
     switch (angle) {
-    case PICA_ANGLE_NORMAL_HALF: return dot(ir, s->normal, l->half);
-    case PICA_ANGLE_VIEW_HALF: return dot(ir, s->to_eye, l->half);
-    case PICA_ANGLE_NORMAL_VIEW: return dot(ir, s->normal, s->to_eye);
-    case PICA_ANGLE_LIGHT_NORMAL: return dot(ir, l->direction, s->normal);
-    case PICA_ANGLE_LIGHT_SPOT: return dot(ir, l->direction, LIGHT(s, l, spot_direction, 3));
+    case PICA_ANGLE_NORMAL_HALF: return ir_dot(ir, s->normal, l->half);
+    case PICA_ANGLE_VIEW_HALF: return ir_dot(ir, s->to_eye, l->half);
+    case PICA_ANGLE_NORMAL_VIEW: return ir_dot(ir, s->normal, s->to_eye);
+    case PICA_ANGLE_LIGHT_NORMAL: return ir_dot(ir, l->direction, s->normal);
+    case PICA_ANGLE_LIGHT_SPOT: return ir_dot(ir, l->direction, LIGHT(s, l, spot_direction, 3));
     case PICA_ANGLE_TANGENT_HALF: {
-        ir_ref upright = weighted(ir, s->normal, dot(ir, s->normal, l->half));
-        return dot(ir, ir_fsub(ir, l->half, upright), s->tangent);
+        ir_ref upright = weighted(ir, s->normal, ir_dot(ir, s->normal, l->half));
+        return ir_dot(ir, ir_fsub(ir, l->half, upright), s->tangent);
     }
     default: return IR_ZERO;
     }
@@ -146,7 +146,7 @@ static ir_ref attenuation_of(const surface *s, const light *l, ir_ref to_light) 
         l->flags & LIGHT_HAS_SPOT ? term(s, l, PICA_LIGHT_TABLE_SPOT, IR_ONE_FLOAT) : IR_ONE_FLOAT;
     if (!(l->flags & LIGHT_FADES_WITH_DISTANCE))
         return spot;
-    ir_ref distance = ir_sqrt(ir, dot(ir, to_light, to_light));
+    ir_ref distance = ir_sqrt(ir, ir_dot(ir, to_light, to_light));
     ir_ref along = ir_fmul(ir, distance, LIGHT(s, l, distance_scale, 1));
     along = ir_saturate(ir, ir_fadd(ir, along, LIGHT(s, l, distance_bias, 1)));
     return weighted(ir, look_up(s, own_table(s, l, PICA_LIGHT_TABLE_FIRST_DISTANCE), along, false),
@@ -154,7 +154,7 @@ static ir_ref attenuation_of(const surface *s, const light *l, ir_ref to_light) 
 }
 
 static ir_ref geometric_factor(ir_builder *ir, const light *l, ir_ref facing) {
-    ir_ref square = dot(ir, l->half_sum, l->half_sum);
+    ir_ref square = ir_dot(ir, l->half_sum, l->half_sum);
     ir_ref factor = at_most(ir, ir_fdiv(ir, facing, square), 1);
     return ir_select(ir, ir_feq(ir, square, IR_ZERO), IR_ZERO, factor);
 }
@@ -193,7 +193,7 @@ static light add_light(surface *s, uint32_t slot) {
     l.half_sum = ir_fadd(ir, l.direction, s->to_eye);
     l.half = normalized(ir, l.half_sum);
 
-    ir_ref facing = folded(s, &l, dot(ir, l.direction, s->normal));
+    ir_ref facing = folded(s, &l, ir_dot(ir, l.direction, s->normal));
     ir_ref attenuation = attenuation_of(s, &l, to_light);
     ir_ref diffuse = weighted(ir, LIGHT(s, &l, diffuse, 3), facing);
     diffuse = shaded(s, diffuse, l.flags & LIGHT_SHADOWS_DIFFUSE);

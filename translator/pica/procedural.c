@@ -138,7 +138,7 @@ static ir_ref mean(ir_builder *ir, ir_ref a, ir_ref b) {
 
 static ir_ref shape_at(const generator *g, pica_shape shape, ir_ref place) {
     ir_builder *ir = g->ir;
-    ir_ref u = ir_lane(ir, place, 0), v = ir_lane(ir, place, 1), square = dot(ir, place, place);
+    ir_ref u = ir_lane(ir, place, 0), v = ir_lane(ir, place, 1), square = ir_dot(ir, place, place);
     switch (shape) {
     case PICA_SHAPE_U: return u;
     case PICA_SHAPE_U_SQUARED: return ir_fmul(ir, u, u);

@@ -79,9 +79,7 @@ ALWAYS_INLINE void write_spelled(spirv_writer *w, ir_node *node, ir_op op, uint3
         *words++ = ID_GLSL;
         *words++ = spelled.extended;
     }
-    const spirv_id operands[] = {a, b, c, d};
-    for (uint32_t i = 0; i < count; i++)
-        words[i] = operands[i];
+    spirv_copy(words, (const spirv_id[]){a, b, c, d}, count);
     node->written =
         (spelled.exact ? spirv_exact(w, id) : id) << SCALAR_BITS | scalar_of_kind[gives];
 }

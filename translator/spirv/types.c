@@ -13,8 +13,7 @@ typedef struct spirv_pointer_type {
 
 spirv_id slf_spirv_own_type(spirv_writer *w, SpvOp op, const uint32_t *operands, size_t count) {
     uint32_t *words = spirv_begin(&w->globals, op, count + 1);
-    for (size_t i = 0; i < count; i++)
-        words[i + 1] = operands[i];
+    spirv_copy(words + 1, operands, count);
     return words[0] = w->next_id++;
 }
 
